@@ -1,9 +1,7 @@
-"""The array types, and the decorator for compiled loops over them."""
+"""The array types, and runs that lie end to end in one array."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,29 +12,15 @@ Bytes = NDArray[np.uint8]
 Rows = NDArray[Any]
 """A structured array: named columns of one length."""
 
-int64 = cast(Callable[[Any], int], np.int64)
-"""Widens a narrow or unsigned integer in a kernel, where `int` would leave its type as it is."""
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def kernel(function: _Function) -> _Function:
-    """Compile on first use and cache on disk. A kernel runs without the GIL."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-
-
-def inner(function: _Function) -> _Function:
-    """A kernel that allocates no array, for the hot loops of others.
-
-    It is inlined, and counts no references, which would cost more than its work.
-    """
-    compiled = numba.njit(cache=True, error_model="numpy", forceinline=True, _nrt=False)(function)
-    return cast(_Function, compiled)
-
 
 def starts_of(lengths: Ints) -> Ints:
     """Where each of several runs begins when they lie end to end, and then where the last ends."""
     return np.concatenate(([0], np.cumsum(lengths, dtype=np.int64)))
+
+
+def owners_of(lengths: Ints) -> Ints:
+    """The run that each index belongs to."""
+    return np.repeat(np.arange(len(lengths)), lengths)
 
 
 def ranges(firsts: Ints, lengths: Ints) -> Ints:

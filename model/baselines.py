@@ -6,7 +6,8 @@ is over the tolerance. A window's ends get infinity.
 
 import numpy as np
 
-from model.arrays import Floats, kernel
+from model.arrays import Floats
+from model.kernels import kernel
 from model.paths import Paths, farthest, off_chord_m
 
 _ATC_STEP = 0.9

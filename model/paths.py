@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Flags, Floats, Ints, inner, kernel, ranges, starts_of
+from model.arrays import Flags, Floats, Ints, ranges, starts_of
+from model.kernels import inner, kernel
 
 _EQUATOR_M_PER_DEGREE = 6378137.0 * np.pi / 180
 _ECCENTRICITY_SQUARED = 0.00669437999014

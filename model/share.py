@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from model import baselines
-from model.arrays import Flags, Floats, Ints, kernel
+from model.arrays import Flags, Floats, Ints
+from model.kernels import kernel
 from model.methods import Method
 from model.paths import Paths, off_chord_m
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pyproj
 
-from model.arrays import Floats, Ints, Rows, kernel
+from model.arrays import Floats, Ints, Rows
+from model.kernels import kernel
 from model.paths import metres_per_degree, short_way
-from pipeline.packing import Points
+from pipeline.unpacking import Points
 
 ROUNDING_M = 0.135
 """The farthest that a position can be from the nearest one that AIS, and so a track, can state."""

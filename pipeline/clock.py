@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Ints, kernel
+from model.arrays import Ints
+from model.kernels import kernel
 
 WITNESSES = 31
 

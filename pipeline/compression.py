@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.arrays import Floats, Ints, kernel
+from model.arrays import Floats, Ints
+from model.kernels import kernel
 from model.methods import Method
 from model.paths import Choice, Paths, unwrapped
 from pipeline.bound import ROUNDING_M, errors_m
-from pipeline.packing import Points, pack, unpack
-from pipeline.reach import GAP_S
-from pipeline.tracks import Track
+from pipeline.packing import pack
+from pipeline.tracks import GAP_S, Track
+from pipeline.unpacking import Points, unpack
 from pipeline.windows import Closing, Windows
 
 _PRINTING_M = 0.01  # left for exports, which round to seven decimals

@@ -8,7 +8,8 @@
 
 import numpy as np
 
-from model.arrays import Bytes, Ints, Rows, int64, kernel
+from model.arrays import Bytes, Ints, Rows
+from model.kernels import int64, kernel
 from pipeline.reports import LAST_TIME, NO_TIME
 from pipeline.scanning import digest, find, number
 from pipeline.stamps import time_in

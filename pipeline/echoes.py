@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Ints, Rows, int64, kernel
+from model.arrays import Ints, Rows
+from model.kernels import int64, kernel
 from pipeline.reports import Fate, Tally
 
 _ECHO_S = 10

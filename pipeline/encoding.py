@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from model.arrays import Bytes, Ints, Rows, kernel, starts_of
+from model.arrays import Bytes, Ints, Rows, starts_of
+from model.kernels import kernel
 from pipeline.layouts import COG, HEADING, LAT, LAYOUTS, LON, MMSI, SECOND, SOG, STATUS
 from pipeline.reports import UNITS_A_DEGREE
 from pipeline.scanning import checksum

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Bytes, Ints, Rows, kernel, starts_of
+from model.arrays import Bytes, Ints, Rows, starts_of
+from model.kernels import kernel
 from pipeline import catcher
 from pipeline.dating import Dating, begin_record, date, note
 from pipeline.reports import LAST_TIME, NO_TIME, Fate, Tally

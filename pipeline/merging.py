@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from model.arrays import Flags, Ints, kernel, starts_of
+from model.arrays import Flags, Ints, starts_of
+from model.kernels import kernel
 from pipeline.clock import WITNESSES, running_median
 from pipeline.reports import LAST_TIME
 from pipeline.sentences import SENTENCE, Sentences

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Ints, Rows, int64, kernel
+from model.arrays import Ints, Rows
+from model.kernels import int64, kernel
 from pipeline.reports import REPORT
 
 NONE = -1

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Bytes, Ints, Rows, int64, kernel
+from model.arrays import Bytes, Ints, Rows
+from model.kernels import int64, kernel
 from pipeline.layouts import COG, HEADING, LAT, LAYOUTS, LON, MMSI, SOG, STATUS
 from pipeline.reports import (
     AIRBORNE,

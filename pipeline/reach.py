@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from model.arrays import kernel
+from model.kernels import kernel
 from model.paths import short_way
 from pipeline.reports import AIRBORNE
 
 SILENCE_S = 30 * 60
-GAP_S = 10 * 60
 
 _KNOT_M_PER_S = 1852 / 3600
 _SHIP_KNOTS, _AIRCRAFT_KNOTS = 100, 1000

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Bytes, int64, kernel
+from model.arrays import Bytes
+from model.kernels import int64, kernel
 
 _ZERO = ord("0")
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.arrays import Flags, kernel
+from model.arrays import Flags
+from model.kernels import kernel
 from model.paths import short_way
-from pipeline.packing import Points
 from pipeline.reports import LAST_TIME
+from pipeline.unpacking import Points
 
 Box = tuple[float, float, float, float]
 """West, south, east, north. West is greater than east across 180°."""

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Bytes, Ints, Rows, kernel, starts_of
+from model.arrays import Bytes, Ints, Rows, starts_of
+from model.kernels import kernel
 from pipeline.reports import joined
 
 SENTENCE = np.dtype(

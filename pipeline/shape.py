@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from model.arrays import Floats, Ints, Rows, inner, kernel
+from model.arrays import Floats, Ints, Rows
+from model.kernels import inner, kernel
 from model.paths import metres_per_degree, off_segment, short_way
-from pipeline.packing import Points
+from pipeline.unpacking import Points
 from pipeline.windows import Windows
 
 

@@ -9,7 +9,8 @@ Closed windows are returned as rows of their last node, their length and their C
 
 import numpy as np
 
-from model.arrays import Flags, Ints, Rows, int64, kernel
+from model.arrays import Flags, Ints, Rows
+from model.kernels import int64, kernel
 from pipeline.pool import (
     NONE,
     Pool,
@@ -19,8 +20,9 @@ from pipeline.pool import (
     neighbours,
     open_slot,
 )
-from pipeline.reach import GAP_S, SILENCE_S, distance_m, reach_m
+from pipeline.reach import SILENCE_S, distance_m, reach_m
 from pipeline.reports import COARSE, Fate
+from pipeline.tracks import GAP_S
 from pipeline.windows import Closing
 
 MOST_REPORTS = 100_000

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.packing import Points, unpack
+from pipeline.unpacking import Points, unpack
+
+GAP_S = 10 * 60
+"""A longer silence is listed, so that no one takes the line across it for a course."""
 
 
 class Track(NamedTuple):

@@ -28,7 +28,7 @@ def lines(data):
 def points(data):
     import numpy as np
 
-    from pipeline.packing import DamagedTrackError, unpack
+    from pipeline.unpacking import DamagedTrackError, unpack
 
     count = data[0] % 8 if data else 0
     try:

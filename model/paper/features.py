@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Floats, Ints, kernel
+from model.arrays import Floats, Ints
+from model.kernels import kernel
 from model.paths import Paths
 
 FEATURES = 4

@@ -3,8 +3,9 @@
 import numpy as np
 import torch
 
-from model.arrays import Flags, Floats, Ints, kernel
+from model.arrays import Flags, Floats, Ints
 from model.errors import NotANumberError
+from model.kernels import kernel
 from model.paper.features import features
 from model.paper.mercator import mercator
 from model.paper.network import FEATURE_POINT, PointClassifier

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Flags, kernel
+from model.arrays import Flags
+from model.kernels import kernel
 from model.paths import Paths, off_chord_m
 
 _MOST_TRIALS = 64  # of a longer interval, evenly spaced reports are tried, to keep time linear

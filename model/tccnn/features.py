@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from model.arrays import Floats, kernel
+from model.arrays import Floats
+from model.kernels import kernel
 from model.paths import Paths
 
 _SPANS = (1, 4, 16, 64)

@@ -8,7 +8,8 @@ frame of the leg's first report.
 import numpy as np
 
 from model import lanes
-from model.arrays import Floats, inner
+from model.arrays import Floats
+from model.kernels import inner
 from model.paths import Paths
 from model.tccnn.places import (
     APOTHEM,

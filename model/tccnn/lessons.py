@@ -3,7 +3,8 @@
 import numpy as np
 
 from model import lanes
-from model.arrays import Floats, Ints, inner, kernel
+from model.arrays import Floats, Ints
+from model.kernels import inner, kernel
 from model.paths import Paths
 from model.tccnn.legs import reachable, walk
 from model.tccnn.places import EVERY_PLACE, PLACES

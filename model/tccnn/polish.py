@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Rows, inner, kernel
+from model.arrays import Rows
+from model.kernels import inner, kernel
 from model.paths import Choice, Paths
 from model.tccnn.legs import longest_leg_m
 

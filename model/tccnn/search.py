@@ -10,7 +10,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from model import lanes
-from model.arrays import Floats, Ints, inner, kernel
+from model.arrays import Floats, Ints
+from model.kernels import inner, kernel
 from model.paths import Choice, Paths
 from model.tccnn.legs import reachable, walk
 from model.tccnn.places import CROWDING, DIRECTIONS, PLACE_X, PLACE_Y, PLACES, SCORE_TERMS

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from model.arrays import Flags, kernel
+from model.arrays import Flags
+from model.kernels import kernel
 from model.paths import Choice, Paths
 
 _DRIFT_M_PER_S = 0.1

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from model.paths import Choice
-from pipeline.packing import POINT, DamagedTrackError, pack, unpack
+from pipeline.packing import pack
 from pipeline.reports import LAST_TIME, REPORT, UNITS_A_DEGREE
+from pipeline.unpacking import POINT, DamagedTrackError, unpack
 from tests.fleet import T0, sail, windows_of
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from pipeline.packing import Points
 from pipeline.reports import REPORT
 from pipeline.shape import shape_errors_m
+from pipeline.unpacking import Points
 from tests.fleet import windows_of
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from model.arrays import Flags, Ints
-from pipeline.packing import Points
 from pipeline.selection import Selection
 from pipeline.tracks import Track, points_of
+from pipeline.unpacking import Points
 from worker.errors import UserError
 from worker.files.atomic import replacing
 from worker.files.formats import COLUMNS, WRITERS
