@@ -14,9 +14,9 @@ from click.core import ParameterSource
 from model.errors import ModelError
 from worker import options
 from worker.errors import UserError
-from worker.settings import Compression, Feeding, Inlet, Kafka, Operation, Source, Spelling
+from worker.settings import Compression, Feeding, Inlet, Kafka, Operation, Page, Source, Spelling
 
-_Settings = TypeVar("_Settings", Compression, Feeding, Kafka, Operation, Spelling)
+_Settings = TypeVar("_Settings", Compression, Feeding, Kafka, Operation, Page, Spelling)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -63,7 +63,7 @@ def feed(inlets: tuple[Inlet, ...], topic: str, **rest: Any) -> None:
 @options.compression
 @options.keep
 def compress(paths: tuple[Path, ...], out: Path, keep: float | None, **rest: Any) -> None:
-    """Compress logs or tables of reports to CSV or Parquet, with no servers."""
+    """Compress logs or tables of reports to the formats of export, with no servers."""
     source = click.get_current_context().get_parameter_source
     if keep is not None and source("max_error_m") == source("keep"):
         raise UserError("--keep and --max-error each decide how many points stay. Pass one.")
@@ -80,6 +80,7 @@ def compress(paths: tuple[Path, ...], out: Path, keep: float | None, **rest: Any
 @options.mongo
 @options.output
 @options.selection
+@options.every
 def export(
     mongo: str,
     filed_mongo: str | None,
@@ -88,8 +89,9 @@ def export(
     from_t: int | None,
     to_t: int | None,
     bbox: tuple[float, float, float, float] | None,
+    every_s: int | None,
 ) -> None:
-    """Write stored tracks to CSV or Parquet."""
+    """Write stored tracks to .csv, .parquet, .geojson or .gpx."""
     if from_t is not None and to_t is not None and from_t > to_t:
         raise UserError("--from is later than --to. Swap them.")
     from pipeline.reports import LAST_TIME
@@ -98,7 +100,17 @@ def export(
 
     mmsis = tuple(one for several in mmsi for one in several)
     selection = Selection(mmsis, from_t or 0, LAST_TIME if to_t is None else to_t, bbox)
-    export(filed_mongo or mongo, out, selection)
+    export(filed_mongo or mongo, out, selection, every_s)
+
+
+@aiswake.command()
+@options.mongo
+@options.page
+def serve(mongo: str, filed_mongo: str | None, **rest: Any) -> None:
+    """Serve a map of the stored tracks, and a read-only API."""
+    from worker.commands.serve import serve
+
+    serve(filed_mongo or mongo, _settings(Page, rest))
 
 
 @aiswake.command()

@@ -206,6 +206,30 @@ selection = _all(
         "--bbox", type=values.box, metavar="W,S,E,N", help="Only tracks that pass through this box."
     ),
 )  # fmt: skip
+every = _option(
+    "--every", "every_s", type=values.duration, metavar="TIME",
+    help="In place of the stored points, a position this often, such as 1m; none within a gap.",
+)  # fmt: skip
+page = _all(
+    _option(
+        "--listen", type=values.address, default="127.0.0.1:9471", metavar="HOST:PORT",
+        help="Where to serve the map and the API. They have no login.",
+    ),
+    _option(
+        "--host", "hosts", type=values.hosts, multiple=True, metavar="NAME",
+        help="Also answer to this name, as behind a proxy. IP addresses and localhost always work.",
+    ),
+    _option(
+        "--tiles", type=values.tiles, metavar="URL",
+        help="A tile server in place of the built-in coastline, as https://HOST/{z}/{x}/{y}.png.",
+    ),
+    _option("--tiles-credit", default="", metavar="TEXT", help="The credit that its map asks for."),
+    _option(
+        "--wait", "wait_s", type=values.duration, default="60s", metavar="TIME",
+        help="How long to wait at the start for MongoDB to come up.",
+    ),
+    _log_format,
+)  # fmt: skip
 training = _all(
     _option(
         "--method", type=_choice("tccnn", "paper"), default="tccnn", help="Whose network to train."

@@ -75,6 +75,16 @@ class Operation:
 
 
 @dataclass(frozen=True)
+class Page:
+    listen: Address
+    hosts: tuple[tuple[str, ...], ...]
+    tiles: str | None
+    tiles_credit: str
+    wait_s: int
+    log_format: str
+
+
+@dataclass(frozen=True)
 class Kafka:
     brokers: tuple[Address, ...]
     tls: bool = False

@@ -38,6 +38,20 @@ def group(text: str) -> str:
     return text
 
 
+def hosts(text: str) -> tuple[str, ...]:
+    names = tuple(name.strip().lower() for name in text.split(","))
+    if not all(re.fullmatch(r"[\w.-]{1,253}", name, re.ASCII) for name in names):
+        raise ValueError("give a host's name alone, such as ais.example.org")
+    return names
+
+
+def tiles(text: str) -> str:
+    server = re.match(r"https?://(\{s\}\.)?[\w.-]+(:\d+)?/", text, re.ASCII)
+    if not server or not all(part in text for part in ("{z}", "{x}", "y}")):
+        raise ValueError("give a URL such as https://HOST/{z}/{x}/{y}.png")
+    return text
+
+
 def metres(text: str) -> float:
     value = _number(text.removesuffix("m"))
     if not 0 <= value <= _WIDEST_BOUND_M:

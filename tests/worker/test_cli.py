@@ -32,7 +32,7 @@ def _input(aiswake):
         ("feed missing.nm4", "'missing.nm4' is not a file"),
         ("feed kafka:///ais", "both a source and --topic"),
         (f"{COMPRESS} --timezone Paris", "Europe/Paris"),
-        ("compress in.csv -o out.xls", ".csv or .parquet"),
+        ("compress in.csv -o out.xls", ".geojson or .gpx"),
         ("feed in.csv", "Cannot reach Kafka at 127.0.0.1:"),
         ("export -o out.csv", "Cannot reach MongoDB at 127.0.0.1:"),
         ("export -o out.csv --bbox 1,2,3", "WEST,SOUTH,EAST,NORTH"),

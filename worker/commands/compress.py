@@ -10,7 +10,8 @@ from pipeline.selection import Selection
 from pipeline.tracks import Track
 from pipeline.voyages import Voyages
 from worker.compressor import compressor_for, compressor_to_share
-from worker.files.output import output_to
+from worker.exports.output import output_to
+from worker.exports.stored import from_tracks
 from worker.files.reader import Files
 from worker.files.replay import closed_windows, every_window
 from worker.settings import Compression
@@ -21,14 +22,15 @@ def compress(files: Files, out: Path, settings: Compression, keep: float | None)
     tally, voyages = Tally(), Voyages()
     reports = packed_bytes = 0
     total_m = worst_m = 0.0
-    with output_to(out, Selection()) as output, progress_bars() as show:
+    with progress_bars() as show, output_to(out, show, Selection()) as output:
+        output.names = files.names
         batches = (
             _within_bound(files, settings, tally)
             if keep is None
             else _to_share(files, settings, keep, tally)
         )
         for tracks, error_m in batches:
-            output.add(tracks, voyages.assign(tracks))
+            output.add(from_tracks(tracks, voyages.assign(tracks)))
             for track in tracks:
                 voyages.forget_before(track.mmsi, track.start - settings.max_window_s - SILENCE_S)
             reports += len(error_m)

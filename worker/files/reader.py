@@ -29,6 +29,8 @@ _SENTENCE = re.compile(rb"!..VD[MO],\d")
 class Files:
     paths: tuple[Path, ...]
     spelling: Spelling = field(default_factory=Spelling)
+    names: dict[int, str] = field(default_factory=dict)
+    """By MMSI, the last name that `reports` has come across."""
 
     def contents(self, tally: Tally) -> Iterator[Sentences | Rows]:
         """A file that gives nothing at all is refused, unless it is an empty one among others."""
@@ -53,7 +55,10 @@ class Files:
     def reports(self, tally: Tally) -> Iterator[Rows]:
         found = 0
         for part in self.contents(tally):
-            reports = decode(part, tally)[0] if isinstance(part, Sentences) else part
+            reports, told = decode(part, tally) if isinstance(part, Sentences) else (part, [])
+            self.names.update(
+                {one.mmsi: str(one.facts["name"]) for one in told if "name" in one.facts}
+            )
             found += len(reports)
             yield reports
         if not found:

@@ -20,6 +20,11 @@ def seconds(moment: DatetimeMS) -> int:
     return int(moment) // 1000
 
 
+def during(from_t: int, to_t: int) -> Document:
+    """The query for tracks that share any of this time."""
+    return {"end": {"$gte": date(from_t)}, "start": {"$lte": date(to_t)}}
+
+
 def first_id(mmsi: int) -> int:
     """A vessel's tracks are numbered from this, in the order that they were written."""
     return mmsi << _NUMBER_BITS
@@ -49,12 +54,16 @@ def document_of(track: Track, track_id: int, voyage: int) -> Document:
     } | {name: value for name, value in rare.items() if value}
 
 
-def track_of(document: Document) -> Track:
+def check_format(document: Document) -> None:
     if document.get("v") != FORMAT:
         raise UserError(
             f"The track {document['_id']} has format {document.get('v')}, and this aiswake reads "
             f"format {FORMAT}. Upgrade aiswake, or check that --mongo names aiswake's database."
         )
+
+
+def track_of(document: Document) -> Track:
+    check_format(document)
     return Track(
         mmsi=document["mmsi"],
         start=seconds(document["start"]),

@@ -1,16 +1,14 @@
-"""The `tracks` collection: its indexes, and every query of it."""
+"""The `tracks` collection: its indexes, and the queries of the worker that writes it."""
 
 import logging
-from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
 from pymongo import IndexModel
 from pymongo.errors import BulkWriteError, OperationFailure
 
-from pipeline.selection import Box, Selection
 from worker.mongo.connection import Database, Document
-from worker.mongo.documents import date
+from worker.mongo.documents import during
 
 _INDEXES = (("mmsi", "_id"), ("mmsi", "end", "start"), ("end", "start", "w", "s", "e", "n"))
 _EXPIRY = "aiswake_retention"
@@ -44,9 +42,6 @@ class Tracks:
         """A write of nothing, which returns once all earlier writes are journalled."""
         await self._collection.update_one({"_id": None}, {"$unset": {"_": 1}})
 
-    async def exists(self) -> bool:
-        return self._collection.name in await self._collection.database.list_collection_names()
-
     async def highest(self, field: str, mmsis: list[int]) -> dict[int, Any]:
         """Each vessel's highest value of a field, by one step in an index a vessel."""
         stages: list[Document] = [
@@ -62,7 +57,7 @@ class Tracks:
         documents = []
         for k in range(0, len(spans), _VESSELS_A_QUERY):
             some = spans[k : k + _VESSELS_A_QUERY]
-            query = {"$or": [{"mmsi": mmsi} | _during(from_t, to_t) for mmsi, from_t, to_t in some]}
+            query = {"$or": [{"mmsi": mmsi} | during(from_t, to_t) for mmsi, from_t, to_t in some]}
             documents += await self._collection.find(query).to_list()
         return documents
 
@@ -76,28 +71,3 @@ class Tracks:
                 raise
             return int(error.details["nInserted"])
         return len(documents)
-
-    def selected(self, selection: Selection) -> AsyncIterator[Document]:
-        """The tracks whose span and box allow that they are wanted."""
-        query = _during(selection.from_t, selection.to_t)
-        if selection.mmsis:
-            query["mmsi"] = {"$in": selection.mmsis}
-        if selection.box:
-            query |= _overlapping(selection.box)
-        return self._collection.find(query)
-
-
-def _during(from_t: int, to_t: int) -> Document:
-    return {"end": {"$gte": date(from_t)}, "start": {"$lte": date(to_t)}}
-
-
-def _overlapping(box: Box) -> Document:
-    """A box across 180°, the track's or the query's, passes the test of longitude."""
-    west, south, east, north = box
-    query: Document = {"n": {"$gte": south}, "s": {"$lte": north}}
-    if west <= east:
-        query["$or"] = [
-            {"e": {"$gte": west}, "w": {"$lte": east}},
-            {"$expr": {"$gt": ["$w", "$e"]}},
-        ]
-    return query

@@ -1,0 +1,1 @@
+"""Stored tracks to CSV, GeoParquet, GeoJSON or GPX. See docs/exports.md."""
