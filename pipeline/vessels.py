@@ -37,6 +37,11 @@ class Vessels:
             known_t, known = self._facts.get(mmsi, (t, {}))
             self._facts[mmsi] = (t, known | facts) if t >= known_t else (known_t, facts | known)
 
+    def ship_types(self, mmsis: list[int]) -> dict[int, int]:
+        """Of those of these vessels whose news has one."""
+        told = {mmsi: self._facts[mmsi][1].get("ship_type") for mmsi in self._facts.keys() & mmsis}
+        return {mmsi: int(ship_type) for mmsi, ship_type in told.items() if ship_type}
+
     def take(self) -> News:
         reports = joined(self._positions)
         reports = reports.take(np.lexsort((-reports["t"], reports["mmsi"])))

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from model.arrays import Ints, Rows, starts_of
+from model.kernels import kernel
 from pipeline import sorting
 from pipeline.batching import FULL_REPORTS, FULL_WINDOWS, batch_cuts
 from pipeline.clock import EventClock
@@ -20,6 +21,7 @@ from pipeline.windows import Closing, Windows
 MEMORY_BYTES = 1_200_000_000
 _SHARE_FOR_SLOTS = 0.1
 _REPORTS_A_STEP = 16_384
+_MOST_DRAWN = 64  # a sample of many short windows would cost more than its reports suggest
 
 
 class OpenWindows:
@@ -45,6 +47,26 @@ class OpenWindows:
     def oldest_offset(self) -> int | None:
         slots = self._pool.used_slots
         return int(slots["offset"][slots["count"] > 0].min()) if self.count else None
+
+    @property
+    def oldest_t(self) -> float:
+        slots = self._pool.used_slots
+        return float(slots["first_t"][slots["count"] > 0].min()) if self.count else np.inf
+
+    @property
+    def vessels(self) -> int:
+        slots = self._pool.used_slots
+        mmsis = np.sort(slots["mmsi"][slots["count"] > 0])
+        return int(np.count_nonzero(np.diff(mmsis, prepend=-1)))
+
+    def sample(self, reports: int) -> Windows:
+        """Copies of windows drawn at random, until they hold that many reports. They stay open."""
+        slots, dice = self._pool.used_slots, np.random.default_rng(0)
+        drawn = dice.choice(np.flatnonzero(slots["count"]), min(self.count, _MOST_DRAWN), False)
+        drawn = drawn[: slots["count"][drawn].cumsum().searchsorted(reports) + 1]
+        starts = starts_of(slots["count"][drawn])
+        nodes = _nodes(self._pool.earlier, slots["tail"][drawn], starts)
+        return Windows(self._pool.reports[nodes], starts, np.full(len(drawn), Closing.STOP.value))
 
     def add(self, reports: Rows, tally: Tally) -> Iterator[Windows]:
         """Take reports in the order that they were heard."""
@@ -105,3 +127,13 @@ class OpenWindows:
             tally.fates[Fate.JUMP] += int(jumps.sum())
             tally.fates[Fate.COARSE] += int(coarse.sum())
             yield windows.without(jumps | coarse)
+
+
+@kernel
+def _nodes(earlier: Ints, tails: Ints, starts: Ints) -> Ints:
+    """The nodes of the lists that end at `tails`, end to end."""
+    nodes = np.empty(starts[-1], np.int64)
+    for w, node in enumerate(tails):
+        for i in range(starts[w + 1] - 1, starts[w] - 1, -1):
+            nodes[i], node = node, earlier[node]
+    return nodes

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from pipeline.windows import Windows
@@ -25,6 +25,7 @@ class Daemon:
     vessels: VesselStore
     health: Health
     checkpoint_s: float = _CHECKPOINT_S
+    preview: Callable[[], None] = lambda: None
 
     async def work(self, stopping: asyncio.Event) -> None:
         checked_at_s, took_s = time.monotonic(), 0.0
@@ -37,6 +38,7 @@ class Daemon:
             patience_s = 0 if delivery.caught_up else min(4 * took_s, _LONGEST_CHECKPOINT_S)
             if (now_s := time.monotonic()) - checked_at_s >= max(self.checkpoint_s, patience_s):
                 await self._checkpoint()
+                await computed(self.preview)
                 checked_at_s = time.monotonic()
                 took_s = checked_at_s - now_s
         await self._store(self.partitions.close_all())
@@ -49,6 +51,7 @@ class Daemon:
 
     async def _checkpoint(self) -> None:
         await self._store(self.partitions.waiting())
+        await computed(self.partitions.survey)
         for news in (await computed(self.partitions.news)).in_parts():
             await self.vessels.store(news)
             self.health.progressed()

@@ -24,6 +24,7 @@ class Health:
         for server in SERVERS:
             gauge = metrics.SERVER_UP.labels(server.lower())
             gauge.set_function(partial(self._answers, server))
+        metrics.STUCK.set_function(lambda: self.is_stuck)
 
     def progressed(self) -> None:
         self._progressed_at_s = self._clock()

@@ -3,6 +3,7 @@
 Each step yields the batches that fall due. They must all be stored before the next step.
 """
 
+import math
 import time
 from collections.abc import Callable, Iterator
 
@@ -33,6 +34,8 @@ class Partitions:
         self._taken_at_s = 0.0
         self._vessels = Vessels()
         self._batch = Batch()
+        self._unstored_t = math.inf
+        metrics.UNSTORED_AGE.set_function(lambda: max(time.time() - self._unstored_t, 0))
 
     @property
     def ahead(self) -> set[int]:
@@ -45,6 +48,7 @@ class Partitions:
             limits = self._max_window_s, self._memory_bytes
             self._streams = delivery.assignment.streams(*limits, self._times)
             self._caught_up = frozenset()
+            metrics.PARTITIONS.set(len(delivery.assignment.resume_at))
         tally, now_s = Tally(), self._clock()
         idle_s, self._taken_at_s = min(now_s - self._taken_at_s, _LONGEST_IDLE_S), now_s
         for stream in self._streams:
@@ -67,12 +71,27 @@ class Partitions:
         self._count(tally)
 
     def waiting(self) -> Iterator[Windows]:
-        yield from self._batch.take()
+        for windows in self._batch.take():
+            metrics.count_batch(windows)
+            yield windows
 
     def news(self) -> News:
         for stream in self._streams:
             self._vessels.moved(stream.windows.latest())
         return self._vessels.take()
+
+    def ship_types(self, mmsis: list[int]) -> dict[int, int]:
+        return self._vessels.ship_types(mmsis)
+
+    def sample(self, reports: int) -> Windows:
+        share = reports // max(len(self._streams), 1)
+        return Windows.join([stream.windows.sample(share) for stream in self._streams])
+
+    def survey(self) -> None:
+        """The gauges that take a pass over all open windows, once what was waiting is stored."""
+        held = [stream.windows for stream in self._streams]
+        self._unstored_t = min((windows.oldest_t for windows in held), default=math.inf)
+        metrics.VESSELS.set(sum(windows.vessels for windows in held))
 
     def needed_offsets(self) -> dict[int, int]:
         """What may be committed, once what is waiting and the news have been stored."""
@@ -87,6 +106,7 @@ class Partitions:
             self._batch.add(windows, self._clock())
             self._vessels.moved(windows.lasts)
             metrics.count_closed(windows)
+            self._unstored_t = windows.firsts["t"].astype(float).min(initial=self._unstored_t)
             if self._batch.is_due(self._clock()):
                 yield from self.waiting()
 

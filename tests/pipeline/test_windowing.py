@@ -112,3 +112,15 @@ def test_the_cap_holds_and_every_report_is_still_accounted_for(fleet, memory_byt
         assert windows.reports * REPORT_BYTES + windows.count * SLOT.itemsize <= memory_bytes
     parts += windows.flush(tally)
     assert len(Windows.join(parts).reports) + tally.fates.total() == len(reports)
+
+
+def test_a_sample_copies_whole_windows_and_leaves_them_open():
+    ships = [sail(50, mmsi=1, t=T0 + 7), sail(50, mmsi=1, lat=50), sail(50, mmsi=2, t=T0 + 3)]
+    windows, tally = OpenWindows(10_800), Tally()
+    assert (windows.sample(99).size, windows.vessels, windows.oldest_t) == (0, 0, np.inf)
+    assert not list(windows.add(in_order(*ships), tally))
+    assert (windows.count, windows.vessels, windows.oldest_t) == (3, 2, T0)
+    assert windows.sample(60).lengths.tolist() == [50, 50]
+    copies = windows.sample(1000).reports.reshape(3, 50)
+    stored = Windows.join(list(windows.flush(tally))).reports.reshape(3, 50)
+    assert sorted(copies.tolist()) == sorted(stored.tolist()) == sorted(s.tolist() for s in ships)

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 
 from aiokafka.admin import AIOKafkaAdminClient
@@ -27,10 +28,13 @@ from worker.kafka import connection as kafka
 from worker.kafka.consumer import consuming
 from worker.kafka.survey import MissingTopicError, find_topic, warn_of_short_retention
 from worker.mongo import connection as mongo
+from worker.mongo.ship_types import ShipTypes
 from worker.mongo.store import TrackStore
 from worker.mongo.tracks import Tracks
 from worker.mongo.vessels import VesselStore
 from worker.partitions import Partitions
+from worker.preview import preview
+from worker.scrapes import Scrapes
 from worker.settings import Compression, Operation, Source
 
 _STOP_PATIENCE_S = 60
@@ -48,6 +52,7 @@ def run(source: Source, uri: str, operation: Operation, settings: Compression) -
         {"version": version("aiswake"), "method": settings.method, "device": device}
     )
     metrics.BOUND.set(settings.max_error_m)
+    REGISTRY.register(scrapes := Scrapes())
 
     @asynccontextmanager
     async def assembled() -> AsyncIterator[Daemon]:
@@ -63,12 +68,14 @@ def run(source: Source, uri: str, operation: Operation, settings: Compression) -
             metrics.LAG.set_function(lambda: topic.lag)
             times = Times(source.spelling.timezone, source.spelling.date_order)
             partitions = Partitions(settings.max_window_s, operation.memory_bytes, times)
-            store = TrackStore(tracks, compress, operation.retention_s)
+            classes = ShipTypes(database, partitions.ship_types).classes
+            store = TrackStore(tracks, compress, operation.retention_s, classes)
+            show = partial(preview, partitions, compress.uncounted)
             async with (
                 health.watching("Kafka", admin.describe_cluster),
                 health.watching("MongoDB", lambda: database.command("ping")),
             ):
-                yield Daemon(topic, partitions, store, VesselStore(database), health)
+                yield Daemon(topic, partitions, store, VesselStore(database), health, preview=show)
 
     async def main() -> None:
         async with _patiently(assembled, 0 if source.drain else operation.wait_s) as daemon:
@@ -79,6 +86,7 @@ def run(source: Source, uri: str, operation: Operation, settings: Compression) -
             await computed(rehearse, compress.uncounted)
             gc.freeze()  # or every full collection walks all of torch and Numba
             await _until_stopped(daemon)
+        await scrapes.one_more()
 
     with serving(operation.listen, REGISTRY, health.checks):
         asyncio.run(main())

@@ -3,7 +3,7 @@
 import prometheus_client
 from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollector
 
-from pipeline.reports import Tally
+from pipeline.reports import REJECTIONS, Tally
 
 prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -28,6 +28,7 @@ HELD_BYTES = Gauge("aiswake_feed_held_bytes", "What waits to be sent.", registry
 
 
 def count_lines(source: str, tally: Tally) -> None:
+    """Zeros too: a series that exists from the start gives rate() its first rise."""
     LINES.labels(source).inc(tally.lines)
-    for reason, count in tally.rejected.items():
-        REJECTED.labels(source, reason).inc(count)
+    for fate in REJECTIONS:
+        REJECTED.labels(source, fate.label).inc(tally.fates[fate])

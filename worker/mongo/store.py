@@ -10,17 +10,18 @@ Step 3 also makes it safe to remember a vessel, and skip step 1 for a window aft
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from model.arrays import Floats
+from model.arrays import Floats, Ints
 from pipeline.coverage import apart, covered
-from pipeline.packing import DamagedTrackError
 from pipeline.reach import SILENCE_S
 from pipeline.reports import Fate
+from pipeline.ship_classes import SHIP_CLASSES, UNKNOWN
 from pipeline.tracks import Track, points_of
+from pipeline.unpacking import DamagedTrackError
 from pipeline.voyages import Voyages
 from pipeline.windows import Closing, Windows
 from worker import metrics
@@ -41,14 +42,19 @@ class _Known:
     end_t: int  # no stored track ends later
 
 
+async def _unknown(mmsis: Ints) -> Ints:
+    return np.full(len(mmsis), SHIP_CLASSES.index(UNKNOWN))
+
+
 class TrackStore:
     def __init__(
         self,
         tracks: Tracks,
         compressor: Callable[[Windows], tuple[list[Track], Floats]],
         retention_s: int | None = None,
+        classes: Callable[[Ints], Awaitable[Ints]] = _unknown,
     ) -> None:
-        self._tracks, self._compressor = tracks, compressor
+        self._tracks, self._compressor, self._classes = tracks, compressor, classes
         # Once a vessel's tracks expire, its ids start again, and a remembered one fences nobody.
         self._memory_s, self._forgot_at_s = min((retention_s or np.inf) / 2, 86_400), time.time()
         self._known: dict[int, _Known] = {}
@@ -75,7 +81,7 @@ class TrackStore:
         with metrics.timed("look_up"):
             stored, partly_known = await self._look_up(windows)
         fresh, tracks, error_m = await computed(self._compress, windows, stored)
-        documents = []
+        classes, documents = await self._classes(fresh.firsts["mmsi"]), []
         for track, voyage in zip(tracks, self._voyages.assign(tracks), strict=True):
             known = self._known[track.mmsi]
             documents.append(document_of(track, known.next_id, voyage))
@@ -84,7 +90,9 @@ class TrackStore:
         with metrics.timed("write"):
             inserted = await self._tracks.insert(documents) if documents else 0
         metrics.REJECTED.labels(Fate.COVERED.label).inc(len(windows.reports) - len(fresh.reports))
-        metrics.count_stored(documents[:inserted], error_m[: fresh.starts[inserted]])
+        metrics.count_stored(
+            documents[:inserted], classes[:inserted], error_m[: fresh.starts[inserted]]
+        )
         # A vessel is remembered only if its last track is ours, and its next is on the way.
         last_closings = dict(
             zip(fresh.firsts["mmsi"].tolist(), fresh.closings.tolist(), strict=True)
