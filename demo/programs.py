@@ -4,6 +4,7 @@ import asyncio
 import fcntl
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -49,13 +50,32 @@ def kafka_jars() -> Path:
     return _cached("Kafka", _take_jars)
 
 
-def _cached(name: str, install: Callable[[Path], None]) -> Path:
+def prometheus() -> Path:
+    return _cached("Prometheus", lambda home: _install("prometheus", home)) / "bin/prometheus"
+
+
+def promtool() -> Path | None:
+    """conda-forge's Prometheus lacks it: the user's own, else Debian's, where there is apt."""
+    if found := shutil.which("promtool"):
+        return Path(found)
+    if not shutil.which("apt-get"):
+        return None
+    return _cached("promtool", _take_promtool, "the system's packages") / "promtool"
+
+
+def docker_compose() -> Path:
+    """It checks a Compose file with no Docker engine."""
+    home = _cached("Compose", lambda home: _install("docker-compose >=2.24", home))
+    return home / "bin/docker-compose"
+
+
+def _cached(name: str, install: Callable[[Path], None], origin: str = "conda-forge") -> Path:
     home = CACHE / name.lower()
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (home / "whole").exists():
-            print(f"Installing {name} from conda-forge into {home}, once", file=sys.stderr)
+            print(f"Installing {name} from {origin} into {home}, once", file=sys.stderr)
             shutil.rmtree(home, ignore_errors=True)
             home.mkdir()
             install(home)
@@ -68,6 +88,26 @@ def _take_jars(home: Path) -> None:
         _install(_PRESTO, Path(presto))
         for jar in _JARS:
             shutil.copy(Path(presto, "opt/presto-server", f"{jar}.jar"), home)
+
+
+def _take_promtool(home: Path) -> None:
+    """Unpacked, not installed: that needs no root, and starts no service."""
+    with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+
+        def run(*command: str | Path) -> str:
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            return done.stderr if done.returncode else ""
+
+        Path(folder, "lists/partial").mkdir(parents=True)
+        apt = "apt-get", "-o", f"Dir::State::Lists={folder}/lists", "-o", f"Dir::Cache={folder}"
+        complaints = run(*apt, "update")
+        if run(*apt, "download", "promtool"):  # a package of its own only in later releases
+            complaints += run(*apt, "download", "prometheus")
+        for package in Path(folder).glob("*.deb"):
+            complaints += run("dpkg-deb", "--extract", package, ".")
+        if not (program := Path(folder, "usr/bin/promtool")).exists():
+            raise UserError(f"Cannot fetch promtool: {complaints} Put one on the PATH.")
+        shutil.copy(program, home)
 
 
 def _install(package: str, prefix: Path) -> None:

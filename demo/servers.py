@@ -1,4 +1,4 @@
-"""A new, empty Kafka or MongoDB on a free port of loopback, gone again when its block ends."""
+"""A new, empty Kafka, MongoDB or Prometheus on a free port of loopback, gone with its block."""
 
 import socket
 import subprocess
@@ -108,6 +108,16 @@ def mongo(*options: str) -> Iterator[Server]:
         where = ["--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", str(port)]
         command = [mongod, *where, "--nounixsocket", *options]
         with Server("MongoDB", command, port, Path(folder)) as server:
+            yield server
+
+
+@contextmanager
+def prometheus(config: Path) -> Iterator[Server]:
+    program, port = str(programs.prometheus()), free_port()
+    with tempfile.TemporaryDirectory(prefix="aiswake-prometheus-") as folder:
+        where = [f"--storage.tsdb.path={folder}", f"--web.listen-address=127.0.0.1:{port}"]
+        command = [program, f"--config.file={config}", *where]
+        with Server("Prometheus", command, port, Path(folder), ready="is ready") as server:
             yield server
 
 
