@@ -19,6 +19,7 @@ lint: install
 
 docs: install
 	$(BIN)/python -m docs.generate
+	$(BIN)/python -m deploy.grafana
 
 clean:
 	rm -rf .venv build dist

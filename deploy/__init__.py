@@ -1,0 +1,1 @@
+"""What runs and watches aiswake: docs/deployment.md and docs/monitoring.md."""
