@@ -1,17 +1,20 @@
 """Messages and reports back to NMEA: one tagged sentence each, as `feed` sends them."""
 
+import re
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
 from model.arrays import Bytes, Ints, Rows, starts_of
 from model.kernels import kernel
 from pipeline.layouts import COG, HEADING, LAT, LAYOUTS, LON, MMSI, SECOND, SOG, STATUS
+from pipeline.particulars import Facts
 from pipeline.reports import UNITS_A_DEGREE
 from pipeline.scanning import checksum
 from pipeline.sentences import SENTENCE, SIX_BITS, Sentences
 
-_TYPE_1_LENGTH = 28
+_LENGTH = 28  # of types 1 and 24
 _NO_TURN_RATE_BIT = 42  # the rate of turn is -128 when it is not available
 _ARMOUR = np.flatnonzero(SIX_BITS < 64).astype(np.uint8)
 _HEX = np.frombuffer(b"0123456789ABCDEF", np.uint8)
@@ -32,10 +35,33 @@ def as_messages(reports: Rows) -> Sentences:
     values[:, LAT] = np.rint(reports["lat"] * UNITS_A_DEGREE)
     values[:, SOG], values[:, COG] = given("sog", 1023), given("cog", 3600)
     values[:, HEADING], values[:, STATUS] = given("heading", 511), given("status", 15)
-    rows = np.zeros(len(reports), SENTENCE)
-    rows["t"], rows["start"] = reports["t"], np.arange(len(reports)) * _TYPE_1_LENGTH
-    rows["end"] = rows["start"] + _TYPE_1_LENGTH
-    return Sentences(_ARMOUR[_type_1_payloads(values, LAYOUTS[1])].tobytes(), rows)
+    return _as_sentences(_type_1_payloads(values, LAYOUTS[1]), reports["t"])
+
+
+def as_descriptions(vessels: dict[int, tuple[int, Facts]]) -> Sentences:
+    """Each name as part A of a type 24 message, and each type as part B (ITU-R M.1371-5, 3.22).
+
+    AIS has 20 capitals, digits and signs for a name.
+    """
+    times, numbers = [], []
+    for mmsi, (t, facts) in vessels.items():
+        head = (24 << 32 | mmsi) << 2
+        if "name" in facts:
+            name = re.sub("[^ -_]", "?", str(facts["name"]).upper()).ljust(20, "@")[:20]
+            numbers.append(reduce(lambda so_far, c: so_far << 6 | c & 63, name.encode(), head) << 8)
+        if "ship_type" in facts:
+            numbers.append(((head | 1) << 8 | int(facts["ship_type"])) << 120)
+        times += [t] * (len(numbers) - len(times))
+    data = b"".join(number.to_bytes(_LENGTH * 6 // 8) for number in numbers)
+    bits = np.unpackbits(np.frombuffer(data, np.uint8)).reshape(-1, 6)
+    return _as_sentences(np.packbits(bits, axis=1) >> 2, np.array(times, np.int64))
+
+
+def _as_sentences(sixes: Bytes, t: Ints) -> Sentences:
+    rows = np.zeros(len(t), SENTENCE)
+    rows["t"], rows["start"] = t, np.arange(len(t)) * _LENGTH
+    rows["end"] = rows["start"] + _LENGTH
+    return Sentences(_ARMOUR[sixes].tobytes(), rows)
 
 
 def as_lines(messages: Sentences, stations: Sequence[str] = ("",)) -> tuple[bytes, Ints]:
@@ -52,7 +78,7 @@ def as_lines(messages: Sentences, stations: Sequence[str] = ("",)) -> tuple[byte
 
 @kernel
 def _type_1_payloads(values: Ints, layout: Ints) -> Bytes:
-    sixes = np.zeros((len(values), _TYPE_1_LENGTH), np.uint8)
+    sixes = np.zeros((len(values), _LENGTH), np.uint8)
     for k in range(len(values)):
         sixes[k, 0], sixes[k, _NO_TURN_RATE_BIT // 6] = 1, 32
         for field in range(len(layout)):

@@ -23,7 +23,6 @@ def compress(files: Files, out: Path, settings: Compression, keep: float | None)
     reports = packed_bytes = 0
     total_m = worst_m = 0.0
     with progress_bars() as show, output_to(out, show, Selection()) as output:
-        output.names = files.names
         batches = (
             _within_bound(files, settings, tally)
             if keep is None
@@ -37,6 +36,9 @@ def compress(files: Files, out: Path, settings: Compression, keep: float | None)
             packed_bytes += sum(len(track.data) for track in tracks)
             total_m, worst_m = total_m + error_m.sum(), max(worst_m, error_m.max())
             show("Compressing", reports + tally.fates.total(), tally.lines)
+        for mmsi, (_, facts) in files.vessels.take().facts.items():
+            if "name" in facts:
+                output.names[mmsi] = str(facts["name"])
     share_kept = output.points / reports
     figures = line_counts(tally) | {
         "Reports": f"{reports:,}",

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from model.arrays import Rows
-from pipeline.encoding import as_messages
+from pipeline.encoding import as_descriptions, as_messages
 from pipeline.pieces import as_pieces, from_pieces
 from pipeline.reach import SILENCE_S
 from pipeline.reports import Tally
@@ -49,13 +49,17 @@ class Playback:
 
     def _pieces(self) -> Iterator[Rows]:
         for station, files in groupby(self._files, lambda file: file[0]):
-            for part in Files(tuple(path for _, path in files), self._spelling).contents(
-                self.tally
+            for messages in self._messages_in(
+                Files(tuple(path for _, path in files), self._spelling)
             ):
-                messages = part if isinstance(part, Sentences) else as_messages(part)
                 messages.rows["station"] = station
                 self._messages += len(messages.rows)
                 yield as_pieces(messages)
+
+    def _messages_in(self, files: Files) -> Iterator[Sentences]:
+        for part in files.contents(self.tally):
+            yield part if isinstance(part, Sentences) else as_messages(part)
+        yield as_descriptions(files.vessels.take().facts)
 
     def _due(self, messages: Sentences) -> int:
         """How many have come by now. A silence that would end every voyage is skipped."""

@@ -20,6 +20,12 @@ _STATUSES = (  # ITU-R M.1371-5, table 48, by a word that each spelling of the s
     "engine", "anchor", "command", "restricted", "constrained", "moored", "aground", "fishing",
     "sailing",
 )  # fmt: skip
+_SHIP_TYPES = {  # ITU-R M.1371-5, table 53, in the words of the Danish Maritime Authority
+    "fishing": 30, "towing": 31, "towing long/wide": 32, "dredging": 33, "diving": 34,
+    "military": 35, "sailing": 36, "pleasure": 37, "hsc": 40, "pilot": 50, "sar": 51, "tug": 52,
+    "port tender": 53, "anti-pollution": 54, "law enforcement": 55, "medical": 58,
+    "passenger": 60, "cargo": 70, "tanker": 80, "other": 90,
+}  # fmt: skip
 _KINDS: dict[str, float] = {"sar airborne": AIRBORNE, "9": AIRBORNE, "27": COARSE}
 _KINDS |= dict.fromkeys(("base station", "aton", "4", "21"), np.nan)
 
@@ -64,6 +70,12 @@ def mmsis(texts: list[str]) -> list[float]:
 
 def statuses(texts: list[str]) -> list[float]:
     return [_status(text.lower()) for text in texts]
+
+
+def ship_type(text: str) -> int:
+    """0 if it is not known."""
+    number = re.fullmatch(r"(\d\d?)([.,]0*)?", text)
+    return int(number[1]) if number else _SHIP_TYPES.get(text.lower(), 0)
 
 
 def _status(text: str) -> float:

@@ -17,6 +17,8 @@ _ALIASES = {  # the best name first
     "cog": "cog courseoverground course",
     "heading": "heading trueheading",
     "status": "status navstatus navigationalstatus navigationstatus",
+    "name": "vesselname shipname name",
+    "ship_type": "shiptype vesseltype",
     "kind": "typeofmobile messagenr messagetype msgtype",
 }
 # The Danish Maritime Authority's older files have these columns, and no header.

@@ -15,6 +15,7 @@ from pipeline.log import Log
 from pipeline.reports import Fate, Tally
 from pipeline.sentences import Sentences
 from pipeline.times import Times
+from pipeline.vessels import Vessels
 from worker.errors import UserError
 from worker.files.blocks import texts_in
 from worker.files.header import Header, find_header
@@ -29,8 +30,8 @@ _SENTENCE = re.compile(rb"!..VD[MO],\d")
 class Files:
     paths: tuple[Path, ...]
     spelling: Spelling = field(default_factory=Spelling)
-    names: dict[int, str] = field(default_factory=dict)
-    """By MMSI, the last name that `reports` has come across."""
+    vessels: Vessels = field(default_factory=Vessels)
+    """Is told what tables say of their vessels, and what `reports` decodes of logs."""
 
     def contents(self, tally: Tally) -> Iterator[Sentences | Rows]:
         """A file that gives nothing at all is refused, unless it is an empty one among others."""
@@ -56,9 +57,7 @@ class Files:
         found = 0
         for part in self.contents(tally):
             reports, told = decode(part, tally) if isinstance(part, Sentences) else (part, [])
-            self.names.update(
-                {one.mmsi: str(one.facts["name"]) for one in told if "name" in one.facts}
-            )
+            self.vessels.described(told)
             found += len(reports)
             yield reports
         if not found:
@@ -71,8 +70,9 @@ class Files:
         first = next(rest, b"")
         parts: Iterable[Sentences | Rows]
         if header := header_of(first, name):
-            table = Table(header, name, self.spelling)
-            parts = (table.reports(block, tally) for block in chain([first[header.end :]], rest))
+            parts = self._rows(
+                Table(header, name, self.spelling), chain([first[header.end :]], rest), tally
+            )
         else:
             parts = self._messages(name, chain([first], rest), tally)
         for part in parts:
@@ -80,6 +80,12 @@ class Files:
             yield part
         if not found and tally.fates != before:
             raise UserError(nothing_in(name, tally.fates - before))
+
+    def _rows(self, table: Table, texts: Iterable[bytes], tally: Tally) -> Iterator[Rows]:
+        for text in texts:
+            reports, told = table.read(text, tally)
+            self.vessels.described(told)
+            yield reports
 
     def _messages(self, name: str, texts: Iterable[bytes], tally: Tally) -> Iterator[Sentences]:
         log = Log(Times(self.spelling.timezone, self.spelling.date_order, name))

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from model.arrays import Floats, Ints, Rows
+from pipeline.particulars import Particulars
 from pipeline.reports import REPORT, UNAVAILABLE, Fate, Tally, located
 from pipeline.times import Times
 from worker.files import cells
@@ -25,14 +26,15 @@ _MMSI_END = 1 << 30
 class Table:
     def __init__(self, header: Header, name: str, spelling: Spelling) -> None:
         self._header = header
+        self._known: dict[tuple[int, str], object] = {}
         order = spelling.date_order or ("dmy" if header.is_danish else None)
         self._times = Times(UTC if header.is_utc else spelling.timezone, order, name)
 
-    def reports(self, block: bytes, tally: Tally) -> Rows:
+    def read(self, block: bytes, tally: Tally) -> tuple[Rows, list[Particulars]]:
         tally.bytes += len(block)
         columns = self._columns(block, tally)
         if not len(columns["mmsi"]):
-            return np.empty(0, REPORT)
+            return np.empty(0, REPORT), []
         mmsi, t = cells.by_distinct(columns["mmsi"], cells.mmsis), self._seconds(columns)
         lon, lat = cells.numbers(columns["lon"]), cells.numbers(columns["lat"])
         reports = np.zeros(len(t), REPORT)
@@ -49,7 +51,26 @@ class Table:
         fates = np.select(faults, (Fate.BAD_ROW.value, Fate.OTHER.value, Fate.NO_TIME.value), 0)
         tally.note_zone(self._times.zone, self._times.met_no_zone and not self._header.is_utc)
         tally.lines += len(reports)
-        return located(tally.passed(reports, fates), tally)
+        told = self._particulars(reports, np.flatnonzero(fates == 0), columns)
+        return located(tally.passed(reports, fates), tally), told
+
+    def _particulars(
+        self, reports: Rows, sound: Ints, columns: dict[str, cells.Cells]
+    ) -> list[Particulars]:
+        """Each vessel's last name and type in the block, where they are news."""
+        told = []
+        for field, read in (("name", str), ("ship_type", cells.ship_type)):
+            if field in columns:
+                texts, which = cells.distinct(columns[field])
+                values = list(map(read, texts))
+                rows = sound[np.array(list(map(bool, values)))[which[sound]]][::-1]
+                rows = rows[np.unique(reports["mmsi"][rows], return_index=True)[1]]
+                lasts = reports[["mmsi", "t"]][rows].tolist()
+                for (mmsi, t), k in zip(lasts, which[rows].tolist(), strict=True):
+                    if self._known.get((mmsi, field)) != values[k]:
+                        self._known[mmsi, field] = values[k]
+                        told.append(Particulars(mmsi, t, {field: values[k]}))
+        return told
 
     def _seconds(self, columns: dict[str, cells.Cells]) -> Ints:
         t = self._times(*cells.distinct(columns["time"]))
