@@ -86,7 +86,7 @@ def unpack_joined(data: Bytes, cuts: Ints, start_t: Ints, counts: Ints) -> tuple
     at = FIELDS * np.arange(starts[-1]) + (firsts[:-1] - FIELDS * starts[:-1])[owners]
     fields = _summed(numbers[at + np.arange(FIELDS)[:, None]], starts[:-1])
     fields[0] += start_t[owners]
-    check(((fields >= _LEAST) & (fields <= _MOST)).all(axis=0), starts)
+    check(np.logical_and.reduce((fields >= _LEAST) & (fields <= _MOST)), starts)
     moments = moments_of(owners, fields[0])
     check(np.diff(moments, prepend=-1) > 0, starts)
 

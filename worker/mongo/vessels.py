@@ -18,6 +18,9 @@ class VesselStore:
     def __init__(self, database: Database) -> None:
         self._collection = database["vessels"]
 
+    async def create_indexes(self) -> None:
+        await self._collection.create_index("name")
+
     async def store(self, news: News) -> None:
         updates = [_moved(*report) for report in news.positions[_FIELDS].tolist()]
         updates += [_described(mmsi, t, facts) for mmsi, (t, facts) in news.facts.items()]

@@ -70,7 +70,7 @@ async function showList() {
   const matches = found.next ? `The first ${LISTED} found` : `${vessels.length || "None"} found`;
   $("fleet-title").textContent = asked ? matches : vessels.length ? "Last heard" : "No vessel has been heard yet";
   $("vessels").replaceChildren(...vessels.map((vessel) => {
-    const about = words.listed(vessel.name && words.mmsi(vessel.mmsi), vessel.class !== "unknown" && vessel.class, words.status(vessel.status));
+    const about = words.listed(vessel.name && words.mmsi(vessel.mmsi), vessel.class !== "unknown" && vessel.class);
     const heard = [words.knots(vessel.sog), vessel.time ? words.minute(vessel.time) : "no position"];
     return row(`#${vessel.mmsi}`, [dot(vessel.class)], [words.title(vessel), about], heard);
   }));
