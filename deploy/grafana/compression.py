@@ -92,7 +92,7 @@ def _headline() -> list[Panel]:
             "Largest error, of the bound",
             "The worst that a running worker has stored, as a share of --max-error.",
             "percentunit", {"largest": ratio(largest, widest)}, "green", {1.001: "red"},
-            empty="lossless",
+            empty="no bound",
         ),
     ]  # fmt: skip
 
