@@ -56,8 +56,8 @@ def _show_map(mongo: str, home: Path) -> None:
         if not sys.stdout.isatty():
             click.echo("It closes now. At a terminal it stays up until Ctrl-C.")
             return
-        click.echo("Click a ship to see its voyage. Ctrl-C stops everything.")
         with suppress(KeyboardInterrupt):
+            click.echo("Click a ship to see its voyage. Ctrl-C stops everything.")
             page.process.wait()
 
 

@@ -21,10 +21,13 @@ HOMEWARD = sail(100, mmsi=FERRY, t=T0 + 86_400, lon=8.3, course=270.0, seed=1)
 def harbour_in(mongo):
     uri = f"mongodb://{mongo.address}/t{uuid.uuid4().hex}"
     twins = sail(30, mmsi=TWINS, lat=54.3), sail(30, mmsi=TWINS, t=T0 + 1, lat=50.0)
+    facts = {
+        FERRY: {"name": "FUNNY GIRL", "ship_type": 60},
+        TWINS: {"name": MARKUP, "destination": MARKUP},
+    }
     store(
         uri, *in_windows(OUTWARD, 70), HOMEWARD, *twins, sail(90, mmsi=CROSSER, lon=179.98),
-        facts={FERRY: {"name": "FUNNY GIRL", "ship_type": 60}, TWINS: {"name": MARKUP, "destination": MARKUP}},
-        positions=[sail(1, mmsi=UNSTORED, lat=54.25)],
+        facts=facts, positions=[sail(1, mmsi=UNSTORED, lat=54.25)],
     )  # fmt: skip
     return uri
 

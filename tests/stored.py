@@ -1,6 +1,7 @@
 """Invented ships put into MongoDB by the worker's own stores, with no Kafka in between."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -42,4 +43,5 @@ def store(uri, *windows, facts=None, positions=(), compressor=TDTR):
             vessels.described([Particulars(mmsi, T0, told) for mmsi, told in (facts or {}).items()])
             await VesselStore(database).store(vessels.take())
 
-    asyncio.run(write())
+    with ThreadPoolExecutor(1) as thread:  # Playwright keeps an event loop in the test's own
+        thread.submit(asyncio.run, write()).result()

@@ -42,8 +42,14 @@ def test_the_summary_agrees_with_mongodb(served):
 
 @pytest.mark.parametrize(
     ("words", "found"),
-    [("nny+g", [FERRY]), ("211999003", [CROSSER]), (".*", []), ("(1)", [TWINS]), ("2119", [*range(FERRY, FERRY + 4)])],
-)  # fmt: skip
+    [
+        ("nny+g", [FERRY]),
+        ("211999003", [CROSSER]),
+        (".*", []),
+        ("(1)", [TWINS]),
+        ("2119", [*range(FERRY, FERRY + 4)]),
+    ],
+)
 def test_vessels_are_found_by_a_part_of_the_name_or_the_start_of_the_mmsi(served, words, found):
     assert each(served.get(f"/api/vessels?q={words}"), "mmsi") == found
 
@@ -146,7 +152,7 @@ def test_a_large_store_is_paged_limited_and_never_scanned(mongo, tmp_path):
         database.command("profile", 2)
         found = [each(page, "voyage") for page in pages(served, "/api/voyages?to=2023-11-14")]
         assert max(map(len, found)) <= api.PAGE_TRACKS
-        short = [voyage for page in found for voyage in page if not voyage.startswith("2119")]
+        short = [voyage for page in found for voyage in page if not voyage.startswith("211999")]
         assert len(short) == len(set(short)) == 4500
         assert "aiswake export" in served.get("/api/export.csv?every=1s", 422)["error"]
         week = f"mmsi={FERRY}&from=2023-11-10&to=2023-11-17"

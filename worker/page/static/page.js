@@ -79,6 +79,7 @@ async function showList() {
 function showPanel(ofVessel) {
   $("fleet").hidden = ofVessel;
   $("vessel").hidden = !ofVessel;
+  fleet.setOpacity(ofVessel && panel.chosen ? 0.6 : 1);
 }
 
 /** The address ends in #MMSI for a vessel, and in #MMSI-TIME for one of its voyages. */

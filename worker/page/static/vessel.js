@@ -91,7 +91,7 @@ export class VesselPanel {
     const { vessel } = this;
     $("name").textContent = words.title(vessel);
     const kind = vessel.class !== "unknown" && vessel.class;
-    $("kind").replaceChildren(dot(vessel.class), words.listed(`MMSI ${words.mmsi(vessel.mmsi)}`, kind));
+    $("kind").replaceChildren(dot(vessel.class), words.listed(vessel.name ? `MMSI ${words.mmsi(vessel.mmsi)}` : "No name heard", kind));
     describe($("particulars"), [
       ["Last heard", vessel.time && words.second(vessel.time)],
       ["Position", vessel.time && words.place(vessel.lon, vessel.lat)],
@@ -105,11 +105,11 @@ export class VesselPanel {
   }
 
   showVoyage() {
-    const { reports, points, max_error_m, bound_m, start, end } = this.chosen;
+    const { reports, points, max_error_m, start, end } = this.chosen;
     describe($("figures"), [
       ["reports a point", words.ratio(reports, points)],
-      [`of ${words.plural(reports, "report")}`, words.plural(points, "pt")],
-      [`worst, of ${bound_m} m`, words.metres(max_error_m)],
+      [`points, of ${words.count(reports)}`, words.count(points)],
+      ["largest error", words.metres(max_error_m)],
     ]);
     const [min, max] = [start, end].map((time) => Date.parse(time) / 1000);
     Object.assign($("clock"), { min, max, value: max });

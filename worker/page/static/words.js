@@ -26,7 +26,8 @@ export function bytes(n) {
 export function span(fromIso, toIso) {
   const minutes = Math.round((Date.parse(toIso) - Date.parse(fromIso)) / 60_000);
   if (minutes >= 48 * 60) return `${Math.round(minutes / 1440)} days`;
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  const [hours, rest] = [Math.floor(minutes / 60), minutes % 60];
+  return [hours && `${hours} h`, (rest || !hours) && `${rest} min`].filter(Boolean).join(" ");
 }
 
 export function place(lon, lat) {
