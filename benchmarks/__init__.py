@@ -1,1 +1,5 @@
 """Measurements for docs/compression.md. Run each as `python -m benchmarks.NAME`."""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command has it

@@ -17,7 +17,7 @@ from model.arrays import Floats
 from model.methods import method_named
 from model.paths import Paths
 from model.tccnn.method import BEAM_WIDTH, Tccnn
-from model.tccnn.network import ScoringNetwork
+from model.tccnn.on_torch import ScoringNetwork
 from pipeline.batching import in_batches
 from pipeline.windows import Windows
 

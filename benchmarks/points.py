@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.bench import BOUND_M, DEFAULTS, files, name_of, print_table, windows_in
 from model import weights
 from model.tccnn.method import Tccnn
-from model.tccnn.network import ScoringNetwork
+from model.tccnn.on_torch import ScoringNetwork
 from pipeline.compression import search_radius_m
 from worker.evaluation.trials import Trials
 

@@ -1,20 +1,42 @@
-"""Where the networks run."""
+"""Where the networks run. torch takes seconds to load, so it is asked only if a GPU may be there."""
 
-import torch
+import ctypes
+from typing import TYPE_CHECKING
 
 from model.errors import ModelError
 
+if TYPE_CHECKING:
+    import torch
 
-def device_named(name: str) -> torch.device:
+
+def device_named(name: str) -> str:
     """`cpu`, `cuda`, or `auto` for CUDA where there is one."""
-    # The networks are small: more threads gain nothing, and spin on the cores that read and search.
-    torch.set_num_threads(1)
-    if name != "cpu" and torch.cuda.is_available():
-        return torch.device("cuda")
+    if name == "cpu" or (name == "auto" and not _has_nvidia_driver()):
+        return "cpu"
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
     if name == "cuda":
         cause = "finds no GPU" if torch.version.cuda else "was built without CUDA"
         raise ModelError(
             f"--device cuda cannot be used: torch {torch.__version__} {cause}. "
             "Install the NVIDIA driver and a CUDA build of torch, or pass --device cpu."
         )
-    return torch.device("cpu")
+    return "cpu"
+
+
+def torch_device(name: str) -> "torch.device":
+    import torch
+
+    # The networks are small: more threads gain nothing, and spin on the cores that read and search.
+    torch.set_num_threads(1)
+    return torch.device(device_named(name))
+
+
+def _has_nvidia_driver() -> bool:
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True

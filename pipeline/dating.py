@@ -9,7 +9,7 @@
 import numpy as np
 
 from model.arrays import Bytes, Ints, Rows
-from model.kernels import int64, kernel
+from model.kernels import inner, int64, kernel
 from pipeline.reports import LAST_TIME, NO_TIME
 from pipeline.scanning import digest, find, number
 from pipeline.stamps import time_in
@@ -59,13 +59,13 @@ class Dating:
         rows["t"][dated], rows["dated"][dated] = t[t != NO_TIME], True
 
 
-@kernel
+@inner
 def begin_record(clocks: np.void) -> None:
     if clocks["by_record"]:
         clocks["next_t"], clocks["gps_lines"] = NO_TIME, 0
 
 
-@kernel
+@inner
 def date(row: np.void, record_t: int, clocks: np.void) -> bool:
     """Give a sentence its time. Return whether a time on its line would be a better one."""
     if row["t"] == NO_TIME and clocks["next_t"] != NO_TIME:

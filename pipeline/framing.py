@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Bytes, Ints, Rows, starts_of
-from model.kernels import kernel
+from model.kernels import inner, kernel
 from pipeline import catcher
 from pipeline.dating import Dating, begin_record, date, note
 from pipeline.reports import LAST_TIME, NO_TIME, Fate, Tally
@@ -94,7 +94,7 @@ def _frame(
     return rows[:sound], fates[:lines], stamps[:stamped]
 
 
-@kernel
+@inner
 def _note_stamp(text: Bytes, at: int, end: int, row: np.void, stamp: Ints) -> bool:
     """Note what stands before a line's NMEA and after it. Return whether a time fits there."""
     first = at
@@ -104,12 +104,12 @@ def _note_stamp(text: Bytes, at: int, end: int, row: np.void, stamp: Ints) -> bo
     return bool(first - at + end - stamp[3] >= _SHORTEST_STAMP)
 
 
-@kernel
+@inner
 def _stated_checksum(text: Bytes, star: int, end: int) -> int:
     return int(16 * _HEX[text[star + 1]] + _HEX[text[star + 2]]) if star + 2 < end else -1
 
 
-@kernel
+@inner
 def _line(text: Bytes, at: int, end: int, row: np.void, clocks: np.void) -> Fate:
     """Pass over whatever a logger wrote first, read the tag blocks, then the sentence."""
     tagged = False
@@ -135,7 +135,7 @@ def _line(text: Bytes, at: int, end: int, row: np.void, clocks: np.void) -> Fate
     return Fate.OTHER if tagged else Fate.NOT_NMEA
 
 
-@kernel
+@inner
 def _tag_block(text: Bytes, at: int, end: int, row: np.void) -> Fate:
     star = find(text, at, end, _STAR)
     stated = _stated_checksum(text, star, end)
@@ -162,7 +162,7 @@ def _tag_block(text: Bytes, at: int, end: int, row: np.void) -> Fate:
     return Fate.PASSED if sealed else Fate.CHECKSUM
 
 
-@kernel
+@inner
 def _sentence(text: Bytes, at: int, end: int, row: np.void) -> Fate:
     """`!ccVDM,parts,part,sequence,channel,payload,fill*hh`, from any talker, or VDO."""
     star = find(text, at, end, _STAR)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Ints, Rows
-from model.kernels import int64, kernel
+from model.kernels import inner, int64, kernel
 from pipeline.reports import REPORT
 
 NONE = -1
@@ -68,12 +68,12 @@ class Pool(NamedTuple):
         return self.slots[: self.counts["slots"][0]]
 
 
-@kernel
+@inner
 def bucket_of(mmsi: int) -> int:
     return (mmsi * 0x9E3779B1 >> 16) & (_BUCKETS - 1)
 
 
-@kernel
+@inner
 def open_slot(pool: Pool, mmsi: int) -> int:
     counts = pool.counts[0]
     index: int = counts["free_slot"]
@@ -92,7 +92,7 @@ def open_slot(pool: Pool, mmsi: int) -> int:
     return index
 
 
-@kernel
+@inner
 def _free_slot(pool: Pool, index: int) -> None:
     slots, counts = pool.slots, pool.counts[0]
     bucket = bucket_of(slots[index]["mmsi"])
@@ -107,7 +107,7 @@ def _free_slot(pool: Pool, index: int) -> None:
     counts["open"] -= 1
 
 
-@kernel
+@inner
 def neighbours(pool: Pool, index: int, t: int) -> tuple[int, int]:
     """A window's last report at or before `t`, and its first after; NONE where there is none."""
     slot = pool.slots[index]
@@ -119,7 +119,7 @@ def neighbours(pool: Pool, index: int, t: int) -> tuple[int, int]:
     return before, after
 
 
-@kernel
+@inner
 def insert(pool: Pool, index: int, report: np.void, before: int, after: int) -> None:
     counts, slot = pool.counts[0], pool.slots[index]
     node = counts["free_node"]
@@ -141,7 +141,7 @@ def insert(pool: Pool, index: int, report: np.void, before: int, after: int) -> 
     slot["heard"] += 1
 
 
-@kernel
+@inner
 def detach(pool: Pool, index: int, until_t: int) -> tuple[int, int]:
     """Cut off a window's reports up to a time; return the last of them and their number.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from model.arrays import Bytes, Ints, Rows
-from model.kernels import int64, kernel
+from model.kernels import inner, int64, kernel
 from pipeline.layouts import COG, HEADING, LAT, LAYOUTS, LON, MMSI, SOG, STATUS
 from pipeline.reports import (
     AIRBORNE,
@@ -34,7 +34,7 @@ def senders(messages: Sentences) -> Ints:
     return _senders(messages.characters, messages.rows, LAYOUTS)
 
 
-@kernel
+@inner
 def _field(text: Bytes, start: int, layouts: Ints, message_type: int, field: int) -> int:
     first, width = layouts[message_type, field, 0], layouts[message_type, field, 1]
     if width == 0:
@@ -48,7 +48,7 @@ def _field(text: Bytes, start: int, layouts: Ints, message_type: int, field: int
     return int(value)
 
 
-@kernel
+@inner
 def _below(value: int, unavailable: int, scale: int) -> int:
     return value * scale if 0 <= value < unavailable else UNAVAILABLE
 
@@ -80,7 +80,7 @@ def _decode(text: Bytes, messages: Rows, layouts: Ints) -> tuple[Rows, Ints]:
     return reports[:count], fates
 
 
-@kernel
+@inner
 def _fill_in(report: np.void, text: Bytes, start: int, layouts: Ints, kind: int) -> None:
     """Units and not-available values are those of ITU-R M.1371-5, annex 8."""
     sog, cog = _field(text, start, layouts, kind, SOG), _field(text, start, layouts, kind, COG)

@@ -3,19 +3,19 @@
 import numpy as np
 
 from model.arrays import Bytes
-from model.kernels import int64, kernel
+from model.kernels import inner, int64
 
 _ZERO = ord("0")
 
 
-@kernel
+@inner
 def find(text: Bytes, at: int, end: int, character: int) -> int:
     while at < end and text[np.uint64(at)] != character:
         at += 1
     return at
 
 
-@kernel
+@inner
 def number(text: Bytes, at: int, end: int) -> int:
     """The digits from `at` to `end`, or -1 if there is anything else."""
     if not 0 < end - at <= 19:
@@ -29,7 +29,7 @@ def number(text: Bytes, at: int, end: int) -> int:
     return value
 
 
-@kernel
+@inner
 def digest(text: Bytes, at: int, end: int) -> int:
     """FNV-1a."""
     value = -0x340D631B7BDDDCDB
@@ -38,7 +38,7 @@ def digest(text: Bytes, at: int, end: int) -> int:
     return value
 
 
-@kernel
+@inner
 def checksum(text: Bytes, at: int, end: int) -> int:
     value = 0
     for i in range(at, end):

@@ -10,7 +10,7 @@ Closed windows are returned as rows of their last node, their length and their C
 import numpy as np
 
 from model.arrays import Flags, Ints, Rows
-from model.kernels import int64, kernel
+from model.kernels import inner, int64, kernel
 from pipeline.pool import (
     NONE,
     Pool,
@@ -81,12 +81,12 @@ def add(
     return _table(closed), fates
 
 
-@kernel
+@inner
 def _patience_s(max_window_s: int) -> int:
     return max_window_s + min(_LATE_S, max_window_s)
 
 
-@kernel
+@inner
 def _meets(slot: np.void, mmsi: int, t: int) -> bool:
     """Whether a window is this MMSI's, and no silence parts it from the time."""
     return bool(
@@ -94,7 +94,7 @@ def _meets(slot: np.void, mmsi: int, t: int) -> bool:
     )
 
 
-@kernel
+@inner
 def _nearest_window(pool: Pool, report: np.void) -> tuple[int, int, int]:
     """The window that a report belongs in, and its neighbours there; NONE for each if no window."""
     mmsi, t = report["mmsi"], report["t"]
@@ -117,7 +117,7 @@ def _nearest_window(pool: Pool, report: np.void) -> tuple[int, int, int]:
     return found
 
 
-@kernel
+@inner
 def _settle_same_second(pool: Pool, node: int, report: np.void) -> Fate:
     """The first report of a second stands, unless it is coarse and the second is not."""
     if pool.reports[node]["kind"] != COARSE or report["kind"] == COARSE:
@@ -126,7 +126,7 @@ def _settle_same_second(pool: Pool, node: int, report: np.void) -> Fate:
     return Fate.COARSE
 
 
-@kernel
+@inner
 def _outvote_rivals(pool: Pool, index: int, t: int) -> None:
     """Of two windows of one MMSI at one time, mark each whose rival is credible."""
     slot = pool.slots[index]
@@ -139,7 +139,7 @@ def _outvote_rivals(pool: Pool, index: int, t: int) -> None:
         other = rival["next"]
 
 
-@kernel
+@inner
 def _arrives(slot: np.void, report: np.void) -> bool:
     """Under way, then moored. Crews forget the status, so the speed must agree with it."""
     if report["status"] != _MOORED:

@@ -9,6 +9,8 @@ import pytest
 
 from worker import cli
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command has it
+
 hypothesis.settings.register_profile(
     "seeded",
     derandomize=True,

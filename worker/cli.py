@@ -167,7 +167,6 @@ def _spare_inputs(paths: tuple[Path, ...], out: Path) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, to remove a partial file
     try:
         aiswake()
     except (UserError, ModelError, OSError) as error:

@@ -1,22 +1,20 @@
 """Build the compressor that the settings describe."""
 
 from model import share
+from model.devices import device_named
 from model.methods import NETWORKED, Method, method_named
 from model.paths import Choice, Paths
+from model.tccnn.method import Tccnn
 from pipeline.bound import ROUNDING_M
 from pipeline.compression import Compressor
 from worker.settings import Compression
 
 
 def device_for(settings: Compression) -> str:
-    """Where the network runs. torch is loaded only if there is one, or to check `--device cuda`."""
+    """Where the network runs, if there is one. `--device cuda` is checked even so."""
     networked = settings.method in NETWORKED and not _keeps_all(settings)
-    if not networked and settings.device != "cuda":
-        return "cpu"
-    from model.devices import device_named
-
-    device = device_named(settings.device)
-    return device.type if networked else "cpu"
+    device = device_named(settings.device) if networked or settings.device == "cuda" else "cpu"
+    return device if networked else "cpu"
 
 
 def method_for(settings: Compression) -> Method:
@@ -41,8 +39,6 @@ def fallbacks_for(settings: Compression) -> list[Compressor]:
     every_report = Compressor(None, settings.max_error_m, true_fixes=True)
     if settings.method not in NETWORKED or _keeps_all(settings):
         return [every_report]
-    from model.tccnn.method import Tccnn
-
     true_fixes = settings.true_fixes or settings.method != "tccnn"
     search = Tccnn(None, true_fixes=true_fixes)
     return [Compressor(search, settings.max_error_m, true_fixes), every_report]

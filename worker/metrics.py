@@ -1,9 +1,7 @@
 """Every metric, declared once with its meaning. No label is per vessel."""
 
 from contextlib import AbstractContextManager
-from typing import Any
 
-import bson
 import numpy as np
 import prometheus_client
 from prometheus_client import REGISTRY, Counter, Gauge, Histogram, Info
@@ -11,6 +9,7 @@ from prometheus_client import REGISTRY, Counter, Gauge, Histogram, Info
 from model.arrays import Floats, Ints
 from pipeline.reports import REJECTIONS, Fate, Tally
 from pipeline.ship_classes import SHIP_CLASSES
+from pipeline.tracks import Track
 from pipeline.windows import Closing, Windows
 from worker.histograms import ArrayHistogram
 
@@ -116,11 +115,11 @@ def count_batch(windows: Windows) -> None:
     BATCH_WINDOWS.observe(windows.size)
 
 
-def count_stored(documents: list[dict[str, Any]], classes: Ints, error_m: Floats) -> None:
-    """`classes` has each document's place in SHIP_CLASSES."""
+def count_stored(tracks: list[Track], sizes: list[int], classes: Ints, error_m: Floats) -> None:
+    """`sizes` has each track's bytes as a document, and `classes` its place in SHIP_CLASSES."""
     global _largest_error_m
-    TRACKS.inc(len(documents))
-    for (total, by_class), amounts in zip(_STORED, _amounts(documents), strict=True):
+    TRACKS.inc(len(tracks))
+    for (total, by_class), amounts in zip(_STORED, _amounts(tracks, sizes), strict=True):
         total.inc(int(amounts.sum()))
         for name, amount in zip(SHIP_CLASSES, np.bincount(classes, amounts).tolist(), strict=False):
             by_class.labels(name).inc(amount)
@@ -129,16 +128,15 @@ def count_stored(documents: list[dict[str, Any]], classes: Ints, error_m: Floats
     LARGEST_ERROR.set(_largest_error_m)
 
 
-def show_preview(documents: list[dict[str, Any]]) -> None:
+def show_preview(tracks: list[Track], sizes: list[int]) -> None:
     gauges = PREVIEW_REPORTS, PREVIEW_POINTS, PREVIEW_BYTES
-    for gauge, amounts in zip(gauges, _amounts(documents), strict=True):
+    for gauge, amounts in zip(gauges, _amounts(tracks, sizes), strict=True):
         gauge.set(int(amounts.sum()))
 
 
-def _amounts(documents: list[dict[str, Any]]) -> Ints:
-    """Three rows: the documents' reports, points and bytes."""
-    amounts = [(one["reports"], one["points"], len(bson.encode(one))) for one in documents]
-    return np.array(amounts, np.int64).reshape(-1, 3).T
+def _amounts(tracks: list[Track], sizes: list[int]) -> Ints:
+    reports, points = [one.reports for one in tracks], [one.points for one in tracks]
+    return np.array([reports, points, sizes], np.int64)
 
 
 def totals() -> str:

@@ -17,4 +17,4 @@ def preview(
 ) -> None:
     sample = partitions.sample(_SAMPLE_REPORTS)
     tracks = compress(sample)[0] if sample.size else []
-    metrics.show_preview([document_of(track, 0, track.start) for track in tracks])
+    metrics.show_preview(tracks, [len(document_of(one, 0, one.start).raw) for one in tracks])

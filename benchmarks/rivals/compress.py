@@ -3,6 +3,7 @@
 A log is decoded by pyais.
 """
 
+import re
 import sys
 import warnings
 
@@ -24,18 +25,18 @@ def read(path):
 
 
 def meos(frame):
-    """Text is the quickest way that PyMEOS has to build a sequence."""
+    """Through text, which is many times quicker than PyMEOS's objects for instants and times."""
     import pymeos
 
     pymeos.pymeos_initialize("UTC")
     times = frame["time"].to_numpy("datetime64[s]")
     columns = frame["x"].tolist(), frame["y"].tolist(), np.datetime_as_string(times).tolist()
-    instants, t, kept = list(map("POINT({:.1f} {:.1f})@{}".format, *columns)), times.astype(int), []
+    instants, kept = list(map("POINT({:.1f} {:.1f})@{}".format, *columns)), []
     for rows in frame.groupby("voyage").indices.values():
         text = ",".join(instants[rows[0] : rows[-1] + 1])
         line = pymeos.TGeomPointSeq(f"[{text}]", normalize=False)
-        left = [one.timestamp() for one in line.simplify_douglas_peucker(25, True).timestamps()]
-        kept.append(rows[t[rows].searchsorted(left)])
+        left = re.findall("@([^+]+)", line.simplify_douglas_peucker(25, True).as_wkt(0))
+        kept.append(rows[times[rows].searchsorted(np.array(left, "datetime64[s]"))])
     return frame.iloc[np.concatenate(kept)]
 
 

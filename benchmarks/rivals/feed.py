@@ -15,8 +15,10 @@ def mmsi_of(line):
 
 
 async def main(lines, broker, topic):
-    async with AIOKafkaAdminClient(bootstrap_servers=broker) as admin:
-        await admin.create_topics([NewTopic(topic, 4, 1)])
+    admin = AIOKafkaAdminClient(bootstrap_servers=broker)
+    await admin.start()
+    await admin.create_topics([NewTopic(topic, 4, 1)])
+    await admin.close()
     how = {"bootstrap_servers": broker, "linger_ms": 50, "max_batch_size": 1 << 18}
     async with AIOKafkaProducer(**how) as producer:
         for line in lines:

@@ -1,13 +1,13 @@
 """`--method tccnn`: one call of the network for a batch of windows, then the search."""
 
-import numpy as np
-import torch
+from typing import Protocol
 
-from model.arrays import Floats, Ints
+import numpy as np
+
+from model.arrays import Floats
 from model.errors import NotANumberError
 from model.paths import Choice, Paths
-from model.tccnn.features import laid_flat
-from model.tccnn.network import ScoringNetwork
+from model.tccnn.features import features
 from model.tccnn.places import CENTRE_ONLY, EVERY_PLACE
 from model.tccnn.polish import polish
 from model.tccnn.search import search
@@ -15,15 +15,20 @@ from model.tccnn.still import hold_still
 
 BEAM_WIDTH = 24
 _SCORE_LIMIT = 1e3
-_CPU_REPORTS = 50_000
 _PLAIN_SCORES = np.array([[0], [0], [0], [0], [2]], np.float32)
+
+
+class Network(Protocol):
+    most_reports: int
+
+    def scores(self, seen: Floats) -> Floats: ...
 
 
 class Tccnn:
     """With no network, the search prefers the furthest reports."""
 
     def __init__(
-        self, network: ScoringNetwork | None, *, true_fixes: bool = False, width: int = BEAM_WIDTH
+        self, network: Network | None, *, true_fixes: bool = False, width: int = BEAM_WIDTH
     ) -> None:
         self._network, self._true_fixes, self._width = network, true_fixes, width
 
@@ -45,9 +50,8 @@ class Tccnn:
         """[(a, u east, u north, c, g), report]."""
         if self._network is None:
             return _PLAIN_SCORES.repeat(len(paths.t), axis=1)
-        flat = torch.from_numpy(laid_flat(paths, radius_m))
-        with torch.inference_mode():
-            scores = _in_halves(self._network, flat, paths.starts).numpy()
+        scores = np.hstack(_in_halves(self._network, paths, 0, len(paths.starts) - 1, radius_m))
+        scores.clip(-_SCORE_LIMIT, _SCORE_LIMIT, out=scores)
         if np.isnan(scores.sum()):
             raise NotANumberError
         return scores
@@ -60,16 +64,17 @@ class Tccnn:
         return choice
 
 
-def _in_halves(network: ScoringNetwork, flat: torch.Tensor, starts: Ints) -> torch.Tensor:
+def _in_halves(
+    network: Network, paths: Paths, first: int, end: int, radius_m: float
+) -> list[Floats]:
     """Windows that do not fit a GPU's memory, or a CPU's cache, go in halves of whole windows."""
-    device, divisible = network.head.weight.device, len(starts) > 2
-    if not divisible or device.type != "cpu" or starts[-1] - starts[0] <= _CPU_REPORTS:
+    divisible = end - first > 1
+    if not divisible or paths.starts[end] - paths.starts[first] <= network.most_reports:
         try:
-            scores: torch.Tensor = network(flat[:, :, starts[0] : starts[-1]].to(device))
-            return scores.clamp_(-_SCORE_LIMIT, _SCORE_LIMIT).cpu()
-        except torch.OutOfMemoryError:
+            return [network.scores(features(paths, first, end, radius_m))]
+        except MemoryError:
             if not divisible:
                 raise
-    middle = len(starts) // 2  # out here, the error has let go of its tensors
-    halves = starts[: middle + 1], starts[middle:]
-    return torch.cat([_in_halves(network, flat, half) for half in halves], dim=1)
+    middle = (first + end + 1) // 2
+    halves = (first, middle), (middle, end)
+    return [part for half in halves for part in _in_halves(network, paths, *half, radius_m)]

@@ -11,9 +11,9 @@ from model.arrays import Ints
 from model.errors import ModelError
 from model.paths import Paths
 from model.tccnn.augment import pieces
-from model.tccnn.features import laid_flat
+from model.tccnn.features import features
 from model.tccnn.lessons import legs_to_go, lessons
-from model.tccnn.network import ScoringNetwork
+from model.tccnn.on_torch import ScoringNetwork
 from model.tccnn.places import SCORE_TERMS
 
 EPOCHS = 16
@@ -48,7 +48,8 @@ def train(
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs * count)
     order = np.concatenate([dice.permutation(count) for _ in range(epochs)])
     for step, (batch, to_go) in enumerate((batches[k] for k in order), start=1):
-        scores = network(torch.from_numpy(laid_flat(batch, radius_m)).to(device))
+        seen = features(batch, 0, len(batch.starts) - 1, radius_m)
+        scores = network(torch.from_numpy(seen).to(device))
         guide = scores.detach().nan_to_num().cpu().numpy()
         faced = lessons(batch, guide, to_go.astype(np.float32), radius_m, _BEAM_WIDTH)
         optimiser.zero_grad()

@@ -5,7 +5,7 @@ import torch
 
 from model import weights
 from model.paper.network import PointClassifier
-from model.tccnn.network import ScoringNetwork
+from model.tccnn.on_torch import ScoringNetwork
 from pipeline.tracks import points_of
 from tests.fleet import harbour, misses_m, nmea, sail, windows_of, worst_miss_m
 from tests.site import EXACT, eventually
@@ -34,15 +34,15 @@ def test_a_network_that_gives_nan_is_counted_and_the_bound_holds(site, tmp_path,
     assert worst_miss_m(REPORTS, tmp_path / "exported.csv") <= 25
 
 
-def test_a_network_that_raises_is_counted_and_the_bound_holds():
+def test_a_network_that_raises_is_counted_and_the_bound_holds(monkeypatch):
     def lost(*_):
         raise RuntimeError("CUDA error: the device is lost")
 
     settings, ship = Compression("tccnn", 25, False, 3600, "cpu", None), sail(300)
     compress = WithFallbacks(compressor_for(settings, holds_bound=True), *fallbacks_for(settings))
     before = metrics.REGISTRY.get_sample_value("aiswake_fallback_windows_total")
-    with torch.nn.modules.module.register_module_forward_pre_hook(lost):
-        points = points_of(compress(windows_of(ship))[0]).rows
+    monkeypatch.setattr("model.tccnn.network.forward", lost)
+    points = points_of(compress(windows_of(ship))[0]).rows
     assert misses_m(ship, points).max() <= 25
     assert len(points) < 60
     assert metrics.REGISTRY.get_sample_value("aiswake_fallback_windows_total") == before + 1

@@ -6,8 +6,8 @@ from model import weights
 from model.methods import method_named
 from model.paper import training as paper_training
 from model.tccnn import training as tccnn_training
-from model.tccnn.features import laid_flat
-from model.tccnn.network import ScoringNetwork
+from model.tccnn.features import features
+from model.tccnn.on_torch import ScoringNetwork
 from pipeline.compression import Compressor
 from pipeline.tracks import points_of
 from tests.fleet import misses_m, sail, windows_of
@@ -28,7 +28,7 @@ def test_a_batch_that_does_not_fit_the_gpu_is_cut_in_two():
     tccnn, paths = method_named("tccnn", device="cuda"), windows_of(*FLEET * 200).paths()
     whole = tccnn.scores(paths, 25.0)
     torch.cuda.empty_cache()
-    room = torch.cuda.memory_reserved() + 150e6
+    room = torch.cuda.memory_reserved() + 100e6
     torch.cuda.set_per_process_memory_fraction(room / torch.cuda.mem_get_info()[1])
     try:
         np.testing.assert_allclose(tccnn.scores(paths, 25.0), whole, rtol=1e-3, atol=0.01)
@@ -39,10 +39,10 @@ def test_a_batch_that_does_not_fit_the_gpu_is_cut_in_two():
 
 def test_the_network_never_waits_for_the_gpu():
     network = ScoringNetwork().cuda()
-    flat = torch.from_numpy(laid_flat(WINDOWS.paths(), 25.0)).cuda()
+    seen = torch.from_numpy(features(WINDOWS.paths(), 0, WINDOWS.size, 25.0)).cuda()
     torch.cuda.set_sync_debug_mode("error")
     try:
-        scores = network(flat)
+        scores = network(seen)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert scores.isfinite().all()

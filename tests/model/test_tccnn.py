@@ -6,7 +6,7 @@ from model import weights
 from model.errors import ModelError
 from model.methods import method_named
 from model.tccnn.method import Tccnn
-from model.tccnn.network import ScoringNetwork
+from model.tccnn.on_torch import ScoringNetwork
 from pipeline.reports import REPORT
 from tests.fleet import misses_m, sail, windows_of
 
@@ -63,6 +63,11 @@ def test_a_windows_scores_do_not_depend_on_its_neighbours_in_the_batch():
     assert tccnn.scores(PATHS, 25.0)[:, 800:1200] == pytest.approx(alone, abs=1e-3)
 
 
+def test_numpy_and_torch_give_the_same_scores():
+    on_torch = Tccnn(weights.load(ScoringNetwork(), "tccnn", None)).scores(PATHS, 25.0)
+    assert method_named("tccnn").scores(PATHS, 25.0) == pytest.approx(on_torch, rel=1e-4, abs=1e-3)
+
+
 def test_a_pickle_is_not_taken_for_weights(tmp_path):
     torch.save(ScoringNetwork().state_dict(), tmp_path / "weights.pt")
     with pytest.raises(ModelError, match="aiswake train"):
@@ -73,7 +78,7 @@ def test_a_batch_that_runs_out_of_memory_is_cut_in_two_between_windows():
     sizes = []
 
     def room_for_two(_, arguments):
-        sizes.append(arguments[0].shape[2])
+        sizes.append(arguments[0].shape[1])
         if sizes[-1] > 800:
             raise torch.OutOfMemoryError
 

@@ -5,9 +5,8 @@ import gc
 import logging
 import signal
 import sys
-import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from importlib.metadata import version
 
@@ -21,7 +20,7 @@ from worker.compressor import compressor_for, device_for, fallbacks_for
 from worker.computing import computed
 from worker.daemon import Daemon
 from worker.endpoints import serving
-from worker.errors import UnreachableError, UserError
+from worker.errors import UserError
 from worker.fallback import WithFallbacks
 from worker.health import Health
 from worker.kafka import connection as kafka
@@ -33,6 +32,7 @@ from worker.mongo.store import TrackStore
 from worker.mongo.tracks import Tracks
 from worker.mongo.vessels import VesselStore
 from worker.partitions import Partitions
+from worker.patience import patiently
 from worker.preview import preview
 from worker.scrapes import Scrapes
 from worker.settings import Compression, Operation, Source
@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 
 def run(source: Source, uri: str, operation: Operation, settings: Compression) -> None:
     logs.set_up(operation.log_format)
-    # Each NumPy or torch call in the computing thread must win the GIL back from the reading one.
+    # Each NumPy call in the computing thread must win the GIL back from the reading one.
     sys.setswitchinterval(0.0005)
     health, device = Health(operation.stuck_after_s), device_for(settings)
     compress = WithFallbacks(compressor_for(settings, holds_bound=True), *fallbacks_for(settings))
@@ -63,8 +63,9 @@ def run(source: Source, uri: str, operation: Operation, settings: Compression) -
         ):
             await find_topic(admin, source)
             await warn_of_short_retention(admin, source.topic, settings.max_window_s)
-            tracks = Tracks(database)
+            tracks, vessels = Tracks(database), VesselStore(database)
             await tracks.create_indexes(operation.retention_s)
+            await vessels.create_indexes()
             metrics.LAG.set_function(lambda: topic.lag)
             times = Times(source.spelling.timezone, source.spelling.date_order)
             partitions = Partitions(settings.max_window_s, operation.memory_bytes, times)
@@ -75,41 +76,23 @@ def run(source: Source, uri: str, operation: Operation, settings: Compression) -
                 health.watching("Kafka", admin.describe_cluster),
                 health.watching("MongoDB", lambda: database.command("ping")),
             ):
-                yield Daemon(topic, partitions, store, VesselStore(database), health, preview=show)
+                yield Daemon(topic, partitions, store, vessels, health, preview=show)
 
     async def main() -> None:
-        async with _patiently(assembled, 0 if source.drain else operation.wait_s) as daemon:
+        wait_s = 0 if source.drain else operation.wait_s
+        async with patiently(assembled, wait_s, MissingTopicError) as daemon:
             log.info(
                 "Starting %s on %s within %g m; metrics at http://%s/metrics",
                 settings.method, device, settings.max_error_m, operation.listen,
             )  # fmt: skip
             await computed(rehearse, compress.uncounted)
-            gc.freeze()  # or every full collection walks all of torch and Numba
+            gc.freeze()  # or every full collection walks all of Numba
             await _until_stopped(daemon)
         await scrapes.one_more()
 
     with serving(operation.listen, REGISTRY, health.checks):
         asyncio.run(main())
     log.info("Stopped, with every window stored: %s", metrics.totals())
-
-
-@asynccontextmanager
-async def _patiently(
-    assembled: Callable[[], AbstractAsyncContextManager[Daemon]], wait_s: int
-) -> AsyncIterator[Daemon]:
-    """A missing topic is a mistake, unless the servers have only just come up."""
-    until_s, waited, daemon = time.monotonic() + wait_s, False, None
-    async with AsyncExitStack() as stack:
-        while daemon is None:
-            try:
-                daemon = await stack.enter_async_context(assembled())
-            except (UnreachableError, MissingTopicError) as error:
-                waited |= isinstance(error, UnreachableError)
-                if not waited or time.monotonic() >= until_s:
-                    raise
-                log.warning("%s Trying again for up to %d s.", error, wait_s)
-                await asyncio.sleep(1)
-        yield daemon
 
 
 async def _until_stopped(daemon: Daemon) -> None:

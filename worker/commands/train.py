@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from model import weights
-from model.devices import device_named
+from model.devices import torch_device
 from model.methods import method_named
 from model.paper import training as paper_training
 from model.paper.method import Paper
@@ -33,7 +33,7 @@ def train(
     seed: int,
     epochs: int | None,
 ) -> None:
-    where, tally, radius_m = device_named(device), Tally(), search_radius_m(max_error_m)
+    where, tally, radius_m = torch_device(device), Tally(), search_radius_m(max_error_m)
     training = paper_training if method == "paper" else tccnn_training
     with replacing(out) as file, progress_bars(in_logs=True) as show:
         seen, unseen = _split(every_window(files, _WINDOW_S, tally, "train"), seed)

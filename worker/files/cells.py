@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from model.arrays import Floats, Ints
-from pipeline.reports import AIRBORNE, COARSE, PRECISE
+from pipeline.reports import AIRBORNE, COARSE, LAST_TIME, NO_TIME, PRECISE
 
 _DECIMAL = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 # A spreadsheet's 2.12E+08 has lost digits, and would name another vessel.
@@ -43,6 +43,21 @@ def numbers(cells: Cells) -> Floats:
         sound = pc.if_else(pc.match_substring_regex(cells, _DECIMAL), cells, None)
         values = pc.cast(sound, pa.float64())
     return np.asarray(values.to_numpy(zero_copy_only=False))
+
+
+def iso_seconds(cells: Cells, *, with_offset: bool) -> Ints | None:
+    """The quick way, if every cell is an ISO 8601 date and time: all with an offset, or none."""
+    try:
+        pc.cast(
+            cells[:1].cast(pa.string()), kind := pa.timestamp("us", "UTC" if with_offset else None)
+        )
+        times = pc.cast(cells.cast(pa.string()), kind)
+    except pa.ArrowInvalid:
+        return None
+    if cells.null_count or pc.min(pc.binary_length(cells)).as_py() < len("2024-05-31T14:00"):
+        return None
+    t: Ints = times.cast(pa.int64()).to_numpy() // 1_000_000
+    return np.where((t > 0) & (t <= LAST_TIME), t, NO_TIME)
 
 
 def distinct(cells: Cells) -> tuple[list[str], Ints]:

@@ -73,6 +73,12 @@ class Table:
         return told
 
     def _seconds(self, columns: dict[str, cells.Cells]) -> Ints:
+        if (t := cells.iso_seconds(columns["time"], with_offset=True)) is not None:
+            return t
+        is_utc = self._times.zone in (None, UTC)
+        if is_utc and (t := cells.iso_seconds(columns["time"], with_offset=False)) is not None:
+            self._times.met_no_zone = True
+            return t
         t = self._times(*cells.distinct(columns["time"]))
         if "date" in columns and (t < 0).any():  # the time column may hold the time of day alone
             both = pc.binary_join_element_wise(columns["date"], columns["time"], b" ")
@@ -84,20 +90,24 @@ class Table:
         if b'"' in block:  # a stray quote must not swallow the rows after it
             block = _ODD_QUOTES.sub(lambda line: line[0].replace(b'"', b""), block)
         ragged: list[str] = []
-        table = self._parsed(block.decode("utf-8-sig", "replace"), ragged)
+        table = self._parsed(
+            block if block.isascii() else block.decode("utf-8-sig", "replace").encode(), ragged
+        )
         if ragged:
-            table = pa.concat_tables([table, self._parsed(self._evened(ragged, tally), [])])
+            table = pa.concat_tables(
+                [table, self._parsed(self._evened(ragged, tally).encode(), [])]
+            )
         filled = np.any([column.is_valid().to_numpy() for column in table.columns], axis=0)
-        table = table.filter(filled)
+        table = table if filled.all() else table.filter(filled)
         names = self._header.columns
         return {name: table[str(index)].combine_chunks() for name, index in names.items()}
 
-    def _parsed(self, text: str, ragged: list[str]) -> pa.Table:
+    def _parsed(self, text: bytes, ragged: list[str]) -> pa.Table:
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
             ragged.append(row.text)
             return "skip"
 
-        header, data = self._header, f"{text}\n".encode()
+        header, data = self._header, text + b"\n"
         wanted = {str(index): pa.binary() for index in header.columns.values()}
         names = [str(index) for index in range(header.width)]
         return pyarrow.csv.read_csv(

@@ -65,7 +65,8 @@ async def sending(
     kafka: Kafka, topic: str, partitions: int, stations: Sequence[str]
 ) -> AsyncIterator[Sender]:
     await create_if_missing(kafka, topic, partitions)
-    how = {"enable_idempotence": True, "compression_type": "lz4", "max_batch_size": 1 << 19}
+    # aiokafka's LZ4 is the slow, thorough kind, and takes longer than all the rest of `feed`.
+    how = {"enable_idempotence": True, "compression_type": "snappy", "max_batch_size": 1 << 19}
     async with connected(AIOKafkaProducer, kafka, **how) as producer:
         yield Sender(producer, topic, stations)
 

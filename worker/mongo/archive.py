@@ -9,8 +9,8 @@ from bson.codec_options import DatetimeConversion
 
 from pipeline.selection import Box, Selection
 from pipeline.tracks import GAP_S
-from worker.mongo.connection import Database, Document
-from worker.mongo.documents import date, during
+from worker.mongo.connection import Database
+from worker.mongo.documents import Document, date, during
 
 _TRACKS_A_READ, _NAMES_A_QUERY = 4096, 50_000
 _SAMPLE = 5000

@@ -4,7 +4,6 @@ import re
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 from bson import CodecOptions
 from bson.codec_options import DatetimeConversion
@@ -14,8 +13,8 @@ from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
 from pymongo.read_concern import ReadConcern
 
 from worker.errors import UnreachableError, UserError
+from worker.mongo.documents import Document
 
-Document = dict[str, Any]
 Database = AsyncDatabase[Document]
 
 _UNAUTHORISED, _WRONG_PASSWORD = 13, 18

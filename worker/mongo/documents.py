@@ -1,12 +1,15 @@
 """A track as a document, and back. docs/storage.md is the specification."""
 
 import time
+from typing import Any
 
-from bson import DatetimeMS, Int64
+from bson import DatetimeMS, Int64, encode
+from bson.raw_bson import RawBSONDocument
 
 from pipeline.tracks import Track
 from worker.errors import UserError
-from worker.mongo.connection import Document
+
+Document = dict[str, Any]
 
 FORMAT = 1
 _NUMBER_BITS = 32
@@ -30,10 +33,10 @@ def first_id(mmsi: int) -> int:
     return mmsi << _NUMBER_BITS
 
 
-def document_of(track: Track, track_id: int, voyage: int) -> Document:
+def document_of(track: Track, track_id: int, voyage: int) -> RawBSONDocument:
+    """Encoded here, once, so that its size is known."""
     west, south, east, north = track.box
-    rare = {"arrived": track.arrived, "fixes": track.true_fixes, "gaps": track.gaps}
-    return {
+    document = {
         "_id": Int64(track_id),
         "v": FORMAT,
         "mmsi": track.mmsi,
@@ -51,7 +54,15 @@ def document_of(track: Track, track_id: int, voyage: int) -> Document:
         "mean": track.mean_error_m,
         "at": date(int(time.time())),
         "data": track.data,
-    } | {name: value for name, value in rare.items() if value}
+    }
+    for name, value in (
+        ("arrived", track.arrived),
+        ("fixes", track.true_fixes),
+        ("gaps", track.gaps),
+    ):
+        if value:
+            document[name] = value
+    return RawBSONDocument(encode(document))
 
 
 def check_format(document: Document) -> None:

@@ -26,8 +26,7 @@ from pipeline.voyages import Voyages
 from pipeline.windows import Closing, Windows
 from worker import metrics
 from worker.computing import computed
-from worker.mongo.connection import Document
-from worker.mongo.documents import document_of, first_id, seconds, track_of
+from worker.mongo.documents import Document, document_of, first_id, seconds, track_of
 from worker.mongo.retry import until_done
 from worker.mongo.tracks import Tracks
 
@@ -90,8 +89,9 @@ class TrackStore:
         with metrics.timed("write"):
             inserted = await self._tracks.insert(documents) if documents else 0
         metrics.REJECTED.labels(Fate.COVERED.label).inc(len(windows.reports) - len(fresh.reports))
+        sizes = [len(document.raw) for document in documents[:inserted]]
         metrics.count_stored(
-            documents[:inserted], classes[:inserted], error_m[: fresh.starts[inserted]]
+            tracks[:inserted], sizes, classes[:inserted], error_m[: fresh.starts[inserted]]
         )
         # A vessel is remembered only if its last track is ours, and its next is on the way.
         last_closings = dict(

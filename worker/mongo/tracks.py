@@ -4,11 +4,12 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from bson.raw_bson import RawBSONDocument
 from pymongo import IndexModel
 from pymongo.errors import BulkWriteError, OperationFailure
 
-from worker.mongo.connection import Database, Document
-from worker.mongo.documents import during
+from worker.mongo.connection import Database
+from worker.mongo.documents import Document, during
 
 _INDEXES = (("mmsi", "_id"), ("mmsi", "end", "start"), ("end", "start", "w", "s", "e", "n"))
 _EXPIRY = "aiswake_retention"
@@ -61,7 +62,7 @@ class Tracks:
             documents += await self._collection.find(query).to_list()
         return documents
 
-    async def insert(self, documents: list[Document]) -> int:
+    async def insert(self, documents: list[RawBSONDocument]) -> int:
         """Insert in order, up to the first whose id is taken. Return how many went in."""
         try:
             await self._collection.insert_many(documents, ordered=True)

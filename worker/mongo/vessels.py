@@ -6,8 +6,8 @@ from pipeline.particulars import Facts
 from pipeline.reports import UNAVAILABLE
 from pipeline.vessels import News
 from worker import metrics
-from worker.mongo.connection import Database, Document
-from worker.mongo.documents import date
+from worker.mongo.connection import Database
+from worker.mongo.documents import Document, date
 from worker.mongo.retry import until_done
 
 _CLOCK_SLACK_MS = 600_000

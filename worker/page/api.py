@@ -20,7 +20,7 @@ from worker.exports.output import FORMATS, Format, Output
 from worker.exports.spool import Spool
 from worker.exports.stored import from_documents, in_order, routes_of
 from worker.mongo.archive import Archive
-from worker.mongo.connection import Document
+from worker.mongo.documents import Document
 from worker.page.parameters import MOST_VESSELS, SELECTING, parameters, selection_of
 from worker.page.whereabouts import whereabouts
 

@@ -8,7 +8,7 @@ from pipeline.routes import Routes
 from pipeline.sampling import sampled
 from worker.exports.stored import from_documents, in_order, routes_of
 from worker.exports.voyages import iso_times, motion_of
-from worker.mongo.connection import Document
+from worker.mongo.documents import Document
 
 
 def whereabouts(near: list[Document], vessel: Document, t: int) -> Document:
