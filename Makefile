@@ -2,7 +2,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: install demo test lint docs clean
+.PHONY: install demo test bench lint docs clean
 install: .venv/current
 
 demo: install
@@ -10,6 +10,11 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+bench: install .venv/peers
+	@$(BIN)/python -m benchmarks.interfaces $(if $(FEED),-- "$(patsubst ~/%,$(HOME)/%,$(FEED))")
+	@$(BIN)/python -m benchmarks.queries
+	@$(BIN)/python -m benchmarks.growth
 
 lint: install
 	$(BIN)/ruff check .
@@ -28,6 +33,10 @@ clean:
 	$(PYTHON) -m venv .venv
 	@echo "Installing aiswake and its libraries into .venv; this takes a few minutes, once"
 	@$(BIN)/pip install --quiet --disable-pip-version-check '$(TORCH)' --editable '.[dev]'
+	@touch $@
+
+.venv/peers: .venv/installed
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
 	@touch $@
 
 # Numba's cache misses a change to a kernel that is called from another file.

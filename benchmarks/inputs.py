@@ -40,8 +40,12 @@ class Input(NamedTuple):
         for name in ("sog", "cog"):
             frame[name] = np.where(reports[name] < 0, np.nan, reports[name] / 10)
         frame.to_csv(csv := stem.with_suffix(".csv"), index=False)
-        (nmea := stem.with_suffix(".nm4")).write_bytes(as_lines(as_messages(reports))[0])
-        return cls(reports, csv, nmea)
+        return cls(reports, csv, as_log(reports, stem.with_suffix(".nm4")))
+
+
+def as_log(reports: Rows, path: Path) -> Path:
+    path.write_bytes(as_lines(as_messages(reports))[0])
+    return path
 
 
 def reports_in(path: Path) -> Rows:

@@ -19,9 +19,9 @@ from benchmarks.trickle import trickle
 from pipeline.reports import Tally
 from worker.files.reader import Files
 
-_DAYS = 20
+_DAYS = 10
 _LONG_S = 20
-_MOVINGPANDAS_REPORTS = 200_000
+_MOVINGPANDAS_REPORTS = 100_000
 
 Race = tuple[str, str, float, float, float]  # through, beside, target; our seconds, and theirs
 

@@ -3,18 +3,17 @@
 import asyncio
 import re
 import subprocess
-import sys
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import click
 import numpy as np
 from aiokafka import AIOKafkaProducer
 
 from benchmarks.bench import print_table
-from demo import servers
+from benchmarks.rig import megabytes, rigged, started
+from demo.servers import free_port
 from pipeline.encoding import as_lines, as_messages
 from pipeline.reports import REPORT
 from pipeline.scanning import checksum
@@ -98,43 +97,34 @@ def main(scenes: tuple[str, ...]) -> None:
 
 
 def _row(title: str, traffic: Callable[[], Traffic], cap: str) -> list[str]:
-    with servers.kafka() as kafka, servers.mongo("--wiredTigerCacheSizeGB", "1") as mongo:
-        asyncio.run(create_if_missing(Kafka(addresses(kafka.address)), "ais", _PARTITIONS))
-        lines = asyncio.run(_publish(kafka.address, traffic()))
-        listen = f"127.0.0.1:{servers.free_port()}"
-        where = "--kafka", kafka.address, "--mongo", f"mongodb://{mongo.address}/ais"
-        command = [Path(sys.executable).with_name("aiswake"), "run", *where, "--listen", listen]
-        with subprocess.Popen([*command, "--max-memory", cap], stderr=subprocess.PIPE) as worker:
-            try:
-                figures = _watch(worker, listen, lines)
-            finally:
-                worker.kill()
+    with rigged() as rig:
+        asyncio.run(create_if_missing(Kafka(addresses(rig.kafka)), "ais", _PARTITIONS))
+        lines = asyncio.run(_publish(rig.kafka, traffic()))
+        listen = f"127.0.0.1:{free_port()}"
+        command = rig.run("ais", "ais", "--max-memory", cap, "--listen", listen)
+        with started(command, ready="Reading") as worker:
+            figures = _watch(worker, listen, lines)
     return [title, f"{lines / 1e6:.1f} M", cap, *figures]
 
 
 def _watch(worker: subprocess.Popen, listen: str, lines: int) -> list[str]:
-    def megabytes(name: str) -> float:
-        found = re.search(rf"{name}:\s+(\d+)", Path(f"/proc/{worker.pid}/status").read_text())
-        return int(found[1]) * 1024 / 1e6 if found else 0
-
     def metric(name: str) -> float:
         with urllib.request.urlopen(f"http://{listen}/metrics") as page:
             return float(re.search(rf"\naiswake_{name} (\S+)", page.read().decode())[1])
 
-    next(line for line in worker.stderr if b"Reading" in line)
-    start_mb, peak_mb, most_open, quarters = megabytes("VmRSS"), 0.0, 0.0, []
+    start_mb, peak_mb, most_open, quarters = megabytes(worker), 0.0, 0.0, []
     while len(quarters) < 4:
         peak_mb, most_open = (
-            max(peak_mb, megabytes("VmRSS")),
+            max(peak_mb, megabytes(worker)),
             max(most_open, metric("open_reports")),
         )
         if metric("lines_total") >= lines * (len(quarters) + 1) / 4:
-            quarters.append(f"{megabytes('VmRSS') - start_mb:,.0f}")
+            quarters.append(f"{megabytes(worker) - start_mb:,.0f}")
         time.sleep(0.1)
     most_open, stopped_s = max(most_open, metric("open_reports")), time.monotonic()
     worker.terminate()
     while worker.poll() is None:
-        peak_mb = max(peak_mb, megabytes("VmRSS"))
+        peak_mb = max(peak_mb, megabytes(worker))
         time.sleep(0.05)
     assert worker.returncode == 0, worker.stderr.read()
     stop = f"{time.monotonic() - stopped_s:.0f} s"

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 import pymongo
 
+from benchmarks.inputs import as_log
 from benchmarks.rig import Rig, cost_of, cpu_s, megabytes, started
 from demo.servers import free_port
 from pipeline.encoding import as_lines, as_messages
-from pipeline.reports import REPORT
+from pipeline.reports import REPORT, joined
 
 _LINES_A_SECOND, _VESSELS = 50, 200
 _WARM_S, _MEASURED_S = 20, 60
@@ -30,8 +31,7 @@ def trickle(rig: Rig) -> Iterator[list[str]]:
     """Each vessel has an hour of reports in its open window before the trickle begins."""
     topic, port, now_t = rig.fresh(), free_port(), time.time()
     hour = [_report(k, now_t - 3600 + 10 * (k // _VESSELS)) for k in range(360 * _VESSELS)]
-    (log := rig.folder / "hour.nm4").write_bytes(as_lines(as_messages(np.concatenate(hour)))[0])
-    cost_of(rig.feed(log, topic))
+    cost_of(rig.feed(as_log(joined(hour), rig.folder / "hour.nm4"), topic))
     with (
         started(rig.feed(f"udp://127.0.0.1:{port}", topic), ready="") as feed,
         started(rig.run(topic, topic), ready="Reading") as run,

@@ -1,5 +1,6 @@
 """Fuzz with atheris: `python -m tests.fuzz lines|points [libFuzzer's options and folders]`.
 
+It needs the extra `fuzz`.
 The kernels run as plain Python here, where atheris sees their branches and a bad index raises.
 Put what it finds in `tests/fuzzed/`, which `test_fuzzed.py` runs.
 """

@@ -1,6 +1,6 @@
 """The stages from records to closed windows, for all the partitions that this worker holds.
 
-Each step yields the batches that fall due. They must all be stored before the next step.
+Each step yields the batches that fall due. They must all be stored before the next commit.
 """
 
 import math

@@ -45,7 +45,7 @@ class Played(Tracks):
     def __init__(self, database, log, commits, merged):
         super().__init__(database)
         self._log, self._commits, self._merged = log, commits, merged
-        self.halted, self._go = asyncio.Event(), None
+        self.halted, self._waiting = asyncio.Event(), []
         self.stopping, self._assignment = asyncio.Event(), None
         parts = (
             Partitions(600, 10**6, clock=lambda: 0.0),
@@ -62,14 +62,16 @@ class Played(Tracks):
         await self.halted.wait()
         if self.task.done():
             return self.task.cancelled() or self.task.result()
-        self.halted.clear()
-        self._go.set_result((amount, fault))
+        # A write may be on its way while the next delivery is asked for; either can go first.
+        self._waiting.pop(amount % len(self._waiting)).set_result((amount, fault))
+        if not self._waiting:
+            self.halted.clear()
         return await self.halted.wait()
 
     async def _halt(self):
-        self._go = asyncio.get_running_loop().create_future()
+        self._waiting.append(go := asyncio.get_running_loop().create_future())
         self.halted.set()
-        return await self._go
+        return await go
 
     async def deliveries(self, stopping):
         at = {}

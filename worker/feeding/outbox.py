@@ -96,7 +96,7 @@ class Outbox:
         parts, until = [], self._bytes - _BYTES_A_SEND
         while self._parts and self._bytes > until:
             parts.append(self._oldest())
-        return Sentences.join(parts)
+        return parts[0] if len(parts) == 1 else Sentences.join(parts)
 
 
 def _size(part: Sentences) -> int:

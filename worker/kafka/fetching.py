@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from aiokafka import TopicPartition
+from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import CorruptRecordException
 
 from pipeline.framing import Records
@@ -23,6 +24,10 @@ _FULL_BYTES = 1 << 22
 _KEYS_A_CALL = 4
 
 log = logging.getLogger(__name__)
+
+# aiokafka copies each compiled record into a dataclass, which takes a third of a worker's time. The
+# compiled one has the four fields that are read here. If this hook goes, the copy just comes back.
+PartitionRecords._consumer_record = staticmethod(lambda _, record: record)
 
 
 class Fetch:

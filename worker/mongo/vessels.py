@@ -10,7 +10,7 @@ from worker.mongo.connection import Database
 from worker.mongo.documents import Document, date
 from worker.mongo.retry import until_done
 
-_CLOCK_SLACK_MS = 600_000
+_SOON = {"$add": ["$$NOW", 600_000]}  # ms; clocks differ
 _FIELDS = ["mmsi", "t", "lon", "lat", "sog", "cog", "heading", "status"]
 
 
@@ -22,23 +22,32 @@ class VesselStore:
         await self._collection.create_index("name")
 
     async def store(self, news: News) -> None:
-        updates = [_moved(*report) for report in news.positions[_FIELDS].tolist()]
-        updates += [_described(mmsi, t, facts) for mmsi, (t, facts) in news.facts.items()]
+        reports = news.positions[_FIELDS].tolist()
+        described = [_described(mmsi, t, facts) for mmsi, (t, facts) in news.facts.items()]
+        ahead = {
+            "_id": {"$in": news.positions["mmsi"].tolist()},
+            "$expr": {"$gt": ["$position.time", _SOON]},
+        }
 
         async def attempt() -> None:
             with metrics.timed("vessels"):
-                await self._collection.bulk_write(updates, ordered=False)
+                doubted = {one["_id"] async for one in self._collection.find(ahead, ["_id"])}
+                moved = [_moved(report[0] in doubted, *report) for report in reports]
+                await self._collection.bulk_write(moved + described, ordered=False)
 
         await until_done(attempt)
 
 
-def _moved(mmsi: int, t: int, lon: float, lat: float, *motion: int) -> UpdateOne:
+def _moved(doubted: bool, mmsi: int, t: int, lon: float, lat: float, *motion: int) -> UpdateOne:
+    """`$max` compares documents by their first field, and costs far less than an expression."""
     position: Document = {"time": date(t), "lon": lon, "lat": lat}
     for name, value in zip(_FIELDS[4:], motion, strict=True):
         if value != UNAVAILABLE:
             position[name] = value / 10 if name in ("sog", "cog") else value
+    if not doubted:
+        return UpdateOne({"_id": mmsi}, {"$max": {"position": position}}, upsert=True)
     latest = {"$cond": [_supersedes(t, "$position.time"), {"$literal": position}, "$position"]}
-    return UpdateOne({"_id": mmsi}, [{"$set": {"position": latest}}], upsert=True)
+    return UpdateOne({"_id": mmsi}, [{"$set": {"position": latest}}])
 
 
 def _described(mmsi: int, t: int, facts: Facts) -> UpdateOne:
@@ -51,6 +60,5 @@ def _described(mmsi: int, t: int, facts: Facts) -> UpdateOne:
 
 def _supersedes(t: int, stored: str) -> Document:
     """A time in the future came from a wrong clock, and must not hold the place until then."""
-    soon = {"$add": ["$$NOW", _CLOCK_SLACK_MS]}
-    corrects = {"$and": [{"$gt": [stored, soon]}, {"$lte": [date(t), soon]}]}
+    corrects = {"$and": [{"$gt": [stored, _SOON]}, {"$lte": [date(t), _SOON]}]}
     return {"$or": [{"$gte": [date(t), stored]}, corrects]}
