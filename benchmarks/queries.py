@@ -36,7 +36,10 @@ _REQUESTS = {  # each is asked of 20 vessels, or 3 times
 }
 _FRAMES = """() => {
   window.frames_ms = [];
-  const note = (before) => (now) => { frames_ms.push(now - before); requestAnimationFrame(note(now)); };
+  const note = (before) => (now) => {
+    frames_ms.push(now - before);
+    requestAnimationFrame(note(now));
+  };
   requestAnimationFrame((now) => requestAnimationFrame(note(now)));
 }"""
 

@@ -1,4 +1,4 @@
-"""Where the networks run. torch takes seconds to load, so it is asked only if a GPU may be there."""
+"""Where the networks run. torch is slow to load, so it is asked only if a GPU may be there."""
 
 import ctypes
 from typing import TYPE_CHECKING

@@ -30,6 +30,8 @@ class Batch:
         return old or self._reports >= FULL_REPORTS or self._windows >= FULL_WINDOWS
 
     def take(self) -> list[Windows]:
+        if not self._parts:
+            return []
         windows = Windows.join(self._parts)
         self._parts, self._reports, self._windows = [], 0, 0
         return in_batches(windows)

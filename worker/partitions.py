@@ -61,7 +61,8 @@ class Partitions:
                 yield from self._due(stream.wait(idle_s, tally))
         self._caught_up = delivery.caught_up
         self._count(tally)
-        if self._batch.is_due(self._clock()):
+        all_read = all(stream.partitions <= delivery.caught_up for stream in self._streams)
+        if all_read or self._batch.is_due(self._clock()):
             yield from self.waiting()
 
     def close_all(self) -> Iterator[Windows]:

@@ -49,6 +49,6 @@ async def _listen(runner: web.AppRunner, address: Address) -> None:
         await web.TCPSite(runner, *address).start()
     except OSError as error:
         raise UserError(
-            f"Cannot serve the map at {address}: {error.strerror or error}. Give --listen a free port on this "
-            "machine."
+            f"Cannot serve the map at {address}: {error.strerror or error}. "
+            "Give --listen a free port on this machine."
         ) from None

@@ -34,7 +34,7 @@ class Playback:
     async def play(self, outbox: Outbox, stopping: asyncio.Event) -> None:
         slices, done = map(from_pieces, in_time_order(self._pieces())), 0
         with progress_bars() as show:
-            async for some in by_the_tick(slices, 2, stopping):
+            async for some in by_the_tick(slices, 1, stopping):
                 for messages in some:
                     while len(messages.rows) and not stopping.is_set():
                         count = self._due(messages)

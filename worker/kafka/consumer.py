@@ -58,11 +58,11 @@ class Topic:
         self.lag = 0
 
     async def deliveries(self, stopping: asyncio.Event) -> AsyncIterator[Delivery]:
-        """One at least every second, empty if need be, until told to stop or drained."""
+        """One at least every 1.5 s, empty if need be, until told to stop or drained."""
         self._join()
         self._reading = asyncio.create_task(self._read())
         while not stopping.is_set():
-            if not (await asyncio.wait([self._reading], timeout=4 * TICK_S))[0]:
+            if not (await asyncio.wait([self._reading], timeout=3 * TICK_S))[0]:
                 yield Delivery()
                 continue
             delivery, self._delivered = self._reading.result(), self._cursor
@@ -132,7 +132,7 @@ class Topic:
             assignment = Assignment(dict(cursor.resume_at), self._assignor.merged)
         await cursor.check()
         fetch = Fetch(self._consumer, cursor)
-        records = await fetch.fill()
+        records = await fetch.fill(draining=self._source.drain)
         if self._must_merge(fetch):
             self._assignor.asks_to_merge = True
             self._join()
@@ -182,9 +182,7 @@ class Topic:
         return frozenset(caught_up)
 
     def _has_drained(self, cursor: Cursor) -> bool:
-        if not self._source.drain or any(
-            cursor.next_offsets[p] < cursor.ends[p] for p in cursor.ends
-        ):
+        if not (self._source.drain and cursor.is_at_ends):
             return False
         # The other partitions may be with a member that has died, and then they come here.
         waited_s = time.monotonic() - (self._rebalances.assigned_at_s or 0)

@@ -37,6 +37,10 @@ class Cursor:
         self._skips: list[tuple[int, int, int]] = []  # partition, from, to
         self._checked_at_s = time.monotonic()
 
+    @property
+    def is_at_ends(self) -> bool:
+        return all(self.next_offsets[p] >= end for p, end in self.ends.items())
+
     async def rewind(self, admin: Client, source: Source, new_logs: set[int]) -> None:
         """Go to a little before each commit, so that the filter of echoes knows what it knew."""
         if not self.partitions:

@@ -18,7 +18,7 @@ from worker import metrics
 from worker.kafka.connection import Client
 from worker.kafka.cursor import Cursor
 
-TICK_S = 0.25
+TICK_S = 0.5
 _RECORDS_A_CALL = 1000
 _FULL_BYTES = 1 << 22
 _KEYS_A_CALL = 4
@@ -40,12 +40,14 @@ class Fetch:
         self._bytes = self._count = 0
         self.keyed_texts: list[tuple[bytes | None, bytes]] = []  # a sample
 
-    async def fill(self) -> dict[int, Records]:
+    async def fill(self, *, draining: bool) -> dict[int, Records]:
         until_s = time.monotonic() + TICK_S
         try:
             while self._bytes < _FULL_BYTES and (left_s := until_s - time.monotonic()) > 0:
                 room = (_FULL_BYTES - self._bytes) * self._count // (self._bytes + 1) + 16
                 await self._take(timeout_ms=left_s * 1000, max_records=min(room, _RECORDS_A_CALL))
+                if draining and self._count and self._cursor.is_at_ends:
+                    break
         except CorruptRecordException:
             await self._step_over_damage()
         with suppress(TimeoutError):  # it has no position while it looks for a log's beginning
@@ -84,7 +86,7 @@ class Fetch:
         for tp in self._cursor.partitions:
             self._consumer.seek(tp, offsets[tp.partition])
         for tp in set(self._cursor.partitions) - self._consumer.paused():
-            until_s = time.monotonic() + 8 * TICK_S
+            until_s = time.monotonic() + 4 * TICK_S
             while time.monotonic() < until_s and offsets[tp.partition] < (
                 self._consumer.highwater(tp) or 0
             ):

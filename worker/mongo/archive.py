@@ -7,12 +7,15 @@ from collections.abc import AsyncIterator
 from bson import CodecOptions
 from bson.codec_options import DatetimeConversion
 
+from pipeline.reports import LAST_TIME
 from pipeline.selection import Box, Selection
 from pipeline.tracks import GAP_S
 from worker.mongo.connection import Database
-from worker.mongo.documents import Document, date, during
+from worker.mongo.documents import USUAL_SPAN_S, Document, date, during
+from worker.mongo.tracks import SPANS
 
 _TRACKS_A_READ, _NAMES_A_QUERY = 4096, 50_000
+_UNUSED = dict.fromkeys(("w", "s", "e", "n", "at"), False)
 _SAMPLE = 5000
 _ALL_UP_TO = 21 * _SAMPLE  # $sample scans a collection of which it takes a twentieth or more
 _SUMS = {
@@ -36,7 +39,7 @@ class Archive:
         return self._tracks.name in await self._tracks.database.list_collection_names()
 
     async def count(self, selection: Selection) -> int:
-        if query := _query(selection):
+        if query := await self._query(selection):
             return await self._tracks.count_documents(query)
         return await self._tracks.estimated_document_count()
 
@@ -45,7 +48,8 @@ class Archive:
 
         MongoDB finds the next batch while the caller works on this one.
         """
-        async with self._tracks.find(_query(selection), batch_size=_TRACKS_A_READ) as cursor:
+        query = await self._query(selection)
+        async with self._tracks.find(query, _UNUSED, batch_size=_TRACKS_A_READ) as cursor:
             documents = await cursor.to_list(_TRACKS_A_READ)
             while documents:
                 ahead = asyncio.create_task(cursor.to_list(_TRACKS_A_READ))
@@ -67,10 +71,11 @@ class Archive:
 
         `until` is an end, and how many tracks with that very end to pass over.
         """
-        query = _query(selection) or during(selection.from_t, selection.to_t)
+        query = await self._query(selection) or during(selection.from_t, selection.to_t)
         end_t, skip = until or (None, 0)
         if end_t is not None:
-            query.setdefault("end", {})["$lte"] = date(end_t)
+            ends = query.setdefault("end", {})
+            ends["$lte"] = min(date(end_t), ends.get("$lte", date(end_t)))
         found = self._tracks.find(query, skip=skip, limit=most_tracks + 1, batch_size=1000)
         documents: list[Document] = []
         async with found.sort({"end": -1, "start": -1}) as cursor:
@@ -125,17 +130,25 @@ class Archive:
             query["$or"] += [{"_id": begins}, {"_id": int(words)}]
         return await self._vessels.find(query, sort={"_id": 1}, limit=most).to_list()
 
+    async def _query(self, selection: Selection) -> Document:
+        """The time is widened, for the leg that leads from one track to the next."""
+        query: Document = {}
+        if selection.is_timed or selection.box:
+            query |= during(selection.from_t - GAP_S, selection.to_t + GAP_S)
+        if selection.mmsis:
+            query["mmsi"] = {"$in": selection.mmsis}
+        elif selection.to_t < LAST_TIME and (longest_s := await self._longest_s()):
+            query["end"]["$lte"] = date(selection.to_t + GAP_S + longest_s)
+        if selection.voyage is not None:
+            query["voyage"] = selection.voyage
+        return query | _overlapping(selection.box) if selection.box else query
 
-def _query(selection: Selection) -> Document:
-    """The time is widened, for the leg that leads from one track to the next."""
-    query: Document = {}
-    if selection.is_timed or selection.box:
-        query |= during(selection.from_t - GAP_S, selection.to_t + GAP_S)
-    if selection.mmsis:
-        query["mmsi"] = {"$in": selection.mmsis}
-    if selection.voyage is not None:
-        query["voyage"] = selection.voyage
-    return query | _overlapping(selection.box) if selection.box else query
+    async def _longest_s(self) -> int | None:
+        """No track spans more. Without it, a query walks the index from its time to the present."""
+        if SPANS not in await self._tracks.index_information():
+            return None
+        longest = await self._tracks.find_one({"span": {"$gt": 0}}, ["span"], sort={"span": -1})
+        return int(longest["span"]) if longest else USUAL_SPAN_S
 
 
 def _overlapping(box: Box) -> Document:

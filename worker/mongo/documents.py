@@ -12,6 +12,8 @@ from worker.errors import UserError
 Document = dict[str, Any]
 
 FORMAT = 1
+USUAL_SPAN_S = 3 * 3600
+"""A longer track states its `span`, so that a query knows how far past its time to look."""
 _NUMBER_BITS = 32
 
 
@@ -62,6 +64,8 @@ def document_of(track: Track, track_id: int, voyage: int) -> RawBSONDocument:
     ):
         if value:
             document[name] = value
+    if track.end - track.start > USUAL_SPAN_S:
+        document["span"] = track.end - track.start
     return RawBSONDocument(encode(document))
 
 

@@ -4,14 +4,17 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+import pymongo
 from bson.raw_bson import RawBSONDocument
 from pymongo import IndexModel
 from pymongo.errors import BulkWriteError, OperationFailure
 
 from worker.mongo.connection import Database
-from worker.mongo.documents import Document, during
+from worker.mongo.documents import USUAL_SPAN_S, Document, during
 
 _INDEXES = (("mmsi", "_id"), ("mmsi", "end", "start"), ("end", "start", "w", "s", "e", "n"))
+SPANS = "aiswake_spans"
+_MIGRATION_S = 86_400
 _EXPIRY = "aiswake_retention"
 _DUPLICATE_KEY = 11000
 _VESSELS_A_QUERY = 200
@@ -26,9 +29,10 @@ class Tracks:
     async def create_indexes(self, retention_s: int | None) -> None:
         """MongoDB expires tracks by an index, which must not outlive the option that asked."""
         indexes = [IndexModel(list(keys)) for keys in _INDEXES]
-        before_s = (
-            (await self._collection.index_information()).get(_EXPIRY, {}).get("expireAfterSeconds")
-        )
+        existing = await self._collection.index_information()
+        if SPANS not in existing:
+            await self._note_spans()
+        before_s = existing.get(_EXPIRY, {}).get("expireAfterSeconds")
         if before_s not in (None, retention_s):
             log.warning(
                 "Tracks expired after %d s, which this worker's --retention now undoes", before_s
@@ -38,6 +42,15 @@ class Tracks:
         if retention_s:
             indexes.append(IndexModel("at", name=_EXPIRY, expireAfterSeconds=retention_s))
         await self._collection.create_indexes(indexes)
+
+    async def _note_spans(self) -> None:
+        """Version 0.1 wrote no `span`. The index comes last, and tells readers that all have it."""
+        span_s = {"$toLong": {"$divide": [{"$subtract": ["$end", "$start"]}, 1000]}}
+        dated = [{"$eq": [{"$type": field}, "date"]} for field in ("$start", "$end")]
+        is_long = {"$cond": [{"$and": dated}, {"$gt": [span_s, USUAL_SPAN_S]}, False]}
+        with pymongo.timeout(_MIGRATION_S):
+            await self._collection.update_many({"$expr": is_long}, [{"$set": {"span": span_s}}])
+            await self._collection.create_index("span", name=SPANS, sparse=True)
 
     async def make_durable(self) -> None:
         """A write of nothing, which returns once all earlier writes are journalled."""

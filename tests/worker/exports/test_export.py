@@ -74,6 +74,22 @@ def test_a_store_larger_than_memory_gives_the_same_rows(site, aiswake, monkeypat
     assert len(rows) > 1000
 
 
+def test_a_long_track_is_found_by_its_first_hour_in_a_store_of_any_version(site, aiswake):
+    def rows():
+        aiswake("export", "-o", "out.csv", "--to", "2023-11-14T23:00")
+        return len(read_csv("out.csv"))
+
+    store(site.uri, sail(300, step_s=300), sail(2, mmsi=2, t=T0 + 86_400), compressor=EVERY_REPORT)
+    assert rows() == 11
+    stored = list(site.db.tracks.find())
+    site.db.tracks.drop_index("aiswake_spans")  # as version 0.1 left it
+    site.db.tracks.update_many({}, {"$unset": {"span": 1}})
+    assert rows() == 11
+    store(site.uri, positions=[sail(1)])
+    assert list(site.db.tracks.find()) == stored
+    assert rows() == 11
+
+
 def test_progress_shows_at_a_terminal(site, tmp_path):
     store(site.uri, sail(9))
     ours, theirs = pty.openpty()

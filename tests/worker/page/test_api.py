@@ -144,6 +144,10 @@ def test_every_request_in_the_docs_is_answered(served):
     assert [served.fetch(path)[0] for path in paths] == [200] * max(len(paths), 3)
 
 
+def is_of_2020(query):
+    return "start" in query and getattr(query["start"].get("$lte"), "year", 0) == 2020
+
+
 def test_a_large_store_is_paged_limited_and_never_scanned(mongo, tmp_path):
     uri = harbour_in(mongo)
     store(uri, *(sail(2, mmsi=k, step_s=600, t=T0 + k % 2) for k in range(1, 4501)))
@@ -156,7 +160,13 @@ def test_a_large_store_is_paged_limited_and_never_scanned(mongo, tmp_path):
         assert len(short) == len(set(short)) == 4500
         assert "aiswake export" in served.get("/api/export.csv?every=1s", 422)["error"]
         week = f"mmsi={FERRY}&from=2023-11-10&to=2023-11-17"
-        asked = "summary", "vessels?q=girl", "vessels?q=21", "voyages", "voyages?bbox=1,2,3,4"
+        asked = (
+            "summary",
+            "vessels?q=girl",
+            "vessels?q=21",
+            "voyages?bbox=1,2,3,4",
+            "voyages?to=2020-01-01",
+        )
         for path in (*asked, f"export.csv?{week}", f"vessels/{FERRY}/position?time={iso(T0)}"):
             assert served.fetch(f"/api/{path}")[0] == 200
         database.command("profile", 0)
@@ -169,7 +179,7 @@ def test_a_large_store_is_paged_limited_and_never_scanned(mongo, tmp_path):
                 asked.pop(name, None)
             plan = database.command("explain", asked)
             assert "COLLSCAN" not in str(plan), asked
-            if "'mmsi'" in str(asked.get("filter")):
+            if "'mmsi'" in str(asked.get("filter")) or is_of_2020(asked.get("filter", {})):
                 assert plan["executionStats"]["totalKeysExamined"] < 10, asked
 
 
