@@ -13,7 +13,7 @@ from pipeline.sentences import SIX_BITS, Sentences
 _WITH_POSITION = 19
 # Transponders often leave out a message's last few bits; these reach the last field that is kept.
 _NEEDED_BITS = {(5, 0): 422, (19, 0): 301, (24, 0): 160, (24, 1): 162}
-_TYPES = sorted({message_type for message_type, _ in _NEEDED_BITS})
+_HAS_PARTICULARS = np.isin(np.arange(65), [message_type for message_type, _ in _NEEDED_BITS])
 _COPIED = {
     "shipname": "name",
     "callsign": "callsign",
@@ -36,7 +36,7 @@ def particulars(messages: Sentences, tally: Tally) -> tuple[list[Particulars], S
     """Decode and count the messages that hold particulars alone; return the others with them."""
     text, rows = messages
     types = SIX_BITS[messages.characters[np.minimum(rows["start"], len(text) - 1)]]
-    where = np.flatnonzero(np.isin(types, _TYPES))
+    where = np.flatnonzero(_HAS_PARTICULARS[types])
     found = []
     for t, start, end, fill in rows.take(where)[["t", "start", "end", "fill"]].tolist():
         outcome = _decoded(text[start:end], fill)
@@ -45,7 +45,7 @@ def particulars(messages: Sentences, tally: Tally) -> tuple[list[Particulars], S
         if SIX_BITS[text[start]] != _WITH_POSITION:
             tally.fates[outcome if isinstance(outcome, Fate) else Fate.OTHER] += 1
     if len(where):
-        rows = rows.compress(~np.isin(types, _TYPES) | (types == _WITH_POSITION))
+        rows = rows.compress(~_HAS_PARTICULARS[types] | (types == _WITH_POSITION))
     return found, Sentences(text, rows)
 
 

@@ -1,8 +1,9 @@
 """Metrics and health over HTTP. A thread serves them, so they answer even if the loop hangs."""
 
+import socket
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -40,11 +41,13 @@ def serving(
             f"Cannot serve metrics at {address}: {error.strerror}. Give --listen a free port on "
             "this machine; each process needs its own."
         ) from None
-    threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
+    threading.Thread(target=server.serve_forever, args=[5], daemon=True).start()
     with server:
         try:
             yield
         finally:
+            with suppress(OSError):
+                server.socket.shutdown(socket.SHUT_RDWR)  # which wakes the thread
             server.shutdown()
 
 

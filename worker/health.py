@@ -10,7 +10,7 @@ from functools import partial
 from worker import metrics
 
 SERVERS = ("Kafka", "MongoDB")
-_ASK_EVERY_S, _ANSWER_S = 2, 5
+_ASK_EVERY_S, _ANSWER_S = 3, 5
 
 log = logging.getLogger(__name__)
 

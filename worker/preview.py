@@ -1,6 +1,8 @@
 """What the open windows would be stored as, for the hours before a quiet harbour's first closes."""
 
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from model.arrays import Floats
 from pipeline.tracks import Track
@@ -9,12 +11,20 @@ from worker import metrics
 from worker.mongo.documents import document_of
 from worker.partitions import Partitions
 
-_SAMPLE_REPORTS = 16_384
+_SAMPLE_REPORTS, _LASTS_S = 16_384, 60
 
 
-def preview(
-    partitions: Partitions, compress: Callable[[Windows], tuple[list[Track], Floats]]
-) -> None:
-    sample = partitions.sample(_SAMPLE_REPORTS)
-    tracks = compress(sample)[0] if sample.size else []
-    metrics.show_preview(tracks, [len(document_of(one, 0, one.start).raw) for one in tracks])
+@dataclass
+class Preview:
+    partitions: Partitions
+    compress: Callable[[Windows], tuple[list[Track], Floats]]
+    _due_s: float = 0.0
+
+    def __call__(self) -> None:
+        """A larger sample costs more and changes less, so it lasts longer."""
+        if time.monotonic() < self._due_s:
+            return
+        sample = self.partitions.sample(_SAMPLE_REPORTS)
+        self._due_s = time.monotonic() + _LASTS_S * min(len(sample.reports) / _SAMPLE_REPORTS, 1)
+        tracks = self.compress(sample)[0] if sample.size else []
+        metrics.show_preview(tracks, [len(document_of(one, 0, one.start).raw) for one in tracks])

@@ -7,7 +7,6 @@ import signal
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 from importlib.metadata import version
 
 from aiokafka.admin import AIOKafkaAdminClient
@@ -33,7 +32,7 @@ from worker.mongo.tracks import Tracks
 from worker.mongo.vessels import VesselStore
 from worker.partitions import Partitions
 from worker.patience import patiently
-from worker.preview import preview
+from worker.preview import Preview
 from worker.scrapes import Scrapes
 from worker.settings import Compression, Operation, Source
 
@@ -71,7 +70,7 @@ def run(source: Source, uri: str, operation: Operation, settings: Compression) -
             partitions = Partitions(settings.max_window_s, operation.memory_bytes, times)
             classes = ShipTypes(database, partitions.ship_types).classes
             store = TrackStore(tracks, compress, operation.retention_s, classes)
-            show = partial(preview, partitions, compress.uncounted)
+            show = Preview(partitions, compress.uncounted)
             async with (
                 health.watching("Kafka", admin.describe_cluster),
                 health.watching("MongoDB", lambda: database.command("ping")),

@@ -58,11 +58,11 @@ class Topic:
         self.lag = 0
 
     async def deliveries(self, stopping: asyncio.Event) -> AsyncIterator[Delivery]:
-        """One at least every 1.5 s, empty if need be, until told to stop or drained."""
+        """One at least every 2 s, empty if need be, until told to stop or drained."""
         self._join()
         self._reading = asyncio.create_task(self._read())
         while not stopping.is_set():
-            if not (await asyncio.wait([self._reading], timeout=3 * TICK_S))[0]:
+            if not (await asyncio.wait([self._reading], timeout=4 * TICK_S))[0]:
                 yield Delivery()
                 continue
             delivery, self._delivered = self._reading.result(), self._cursor
@@ -130,8 +130,8 @@ class Topic:
             self._consumer.resume(*self._consumer.paused())
             await cursor.rewind(self._admin, self._source, self._new_logs)
             assignment = Assignment(dict(cursor.resume_at), self._assignor.merged)
-        await cursor.check()
         fetch = Fetch(self._consumer, cursor)
+        await cursor.check()
         records = await fetch.fill(draining=self._source.drain)
         if self._must_merge(fetch):
             self._assignor.asks_to_merge = True

@@ -19,6 +19,7 @@ from worker.kafka.connection import Client
 from worker.kafka.cursor import Cursor
 
 TICK_S = 0.5
+_GATHERING_S = 0.8  # a delivery costs as much as a thousand lines
 _RECORDS_A_CALL = 1000
 _FULL_BYTES = 1 << 22
 _KEYS_A_CALL = 4
@@ -38,14 +39,19 @@ class Fetch:
         self._columns: defaultdict[int, tuple[list[bytes], list[int], list[int]]]
         self._columns = defaultdict(lambda: ([], [], []))
         self._bytes = self._count = 0
+        self._until_s = time.monotonic() + _GATHERING_S
         self.keyed_texts: list[tuple[bytes | None, bytes]] = []  # a sample
 
     async def fill(self, *, draining: bool) -> dict[int, Records]:
-        until_s = time.monotonic() + TICK_S
         try:
-            while self._bytes < _FULL_BYTES and (left_s := until_s - time.monotonic()) > 0:
+            while self._bytes < _FULL_BYTES:
+                left_s = max(self._until_s - time.monotonic(), 0)
                 room = (_FULL_BYTES - self._bytes) * self._count // (self._bytes + 1) + 16
-                await self._take(timeout_ms=left_s * 1000, max_records=min(room, _RECORDS_A_CALL))
+                found = await self._take(
+                    timeout_ms=left_s * 1000, max_records=min(room, _RECORDS_A_CALL)
+                )
+                if not (left_s or found) or time.monotonic() > self._until_s + TICK_S:
+                    break
                 if draining and self._count and self._cursor.is_at_ends:
                     break
         except CorruptRecordException:
