@@ -3,7 +3,7 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
 .PHONY: install demo test bench lint docs clean
-install: .venv/current
+install: .venv/installed
 
 demo: install
 	@$(BIN)/python -m demo $(if $(FEED),-- "$(patsubst ~/%,$(HOME)/%,$(FEED))")
@@ -37,9 +37,4 @@ clean:
 
 .venv/peers: .venv/installed
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
-	@touch $@
-
-# Numba's cache misses a change to a kernel that is called from another file.
-.venv/current: .venv/installed $(shell find model pipeline -name '*.py')
-	@find model pipeline -name '*.nb[ic]' -delete
 	@touch $@

@@ -43,7 +43,8 @@ def as_descriptions(vessels: dict[int, tuple[int, Facts]]) -> Sentences:
 
     AIS has 20 capitals, digits and signs for a name.
     """
-    times, numbers = [], []
+    times: list[int] = []
+    numbers = []
     for mmsi, (t, facts) in vessels.items():
         head = (24 << 32 | mmsi) << 2
         if "name" in facts:
@@ -57,7 +58,7 @@ def as_descriptions(vessels: dict[int, tuple[int, Facts]]) -> Sentences:
     return _as_sentences(np.packbits(bits, axis=1) >> 2, np.array(times, np.int64))
 
 
-def _as_sentences(sixes: Bytes, t: Ints) -> Sentences:
+def _as_sentences(sixes: Ints, t: Ints) -> Sentences:
     rows = np.zeros(len(t), SENTENCE)
     rows["t"], rows["start"] = t, np.arange(len(t)) * _LENGTH
     rows["end"] = rows["start"] + _LENGTH

@@ -96,8 +96,8 @@ class Routes(NamedTuple):
 
 def new_voyages(tracks: Rows) -> Flags:
     """Whether each track is of another voyage than the one before it."""
-    steps: Ints = np.diff(tracks["mmsi"], prepend=-1) | np.diff(tracks["voyage"], prepend=-1)
-    return steps.astype(np.bool_)
+    vessel, voyage = (np.diff(tracks[name], prepend=-1) for name in ("mmsi", "voyage"))
+    return (vessel | voyage).astype(np.bool_)
 
 
 def wrapped(degrees: Floats) -> Floats:

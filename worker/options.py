@@ -114,6 +114,10 @@ mongo = _all(
         help="A file with that URI, used in its place.",
     ),
 )  # fmt: skip
+_wait = _option(
+    "--wait", "wait_s", type=values.duration, default="60s", metavar="TIME",
+    help="How long to wait at the start for a server to come up.",
+)  # fmt: skip
 daemon = _all(
     _option(
         "--group", type=values.group, default="aiswake", metavar="NAME",
@@ -123,7 +127,10 @@ daemon = _all(
         "--listen", type=values.address, default="127.0.0.1:9470", metavar="HOST:PORT",
         help="Where to serve /metrics, /healthz and /readyz.",
     ),
-    _option("--drain", is_flag=True, help="Read to the end, store every window and exit."),
+    _option(
+        "--drain", is_flag=True,
+        help="Read to the end, store every window and exit. It does not --wait for a server.",
+    ),
     _option(
         "--max-memory", "memory_bytes", type=values.size, default="1.2GB", metavar="SIZE",
         help="For open windows, shared evenly by the partitions. At it the oldest close early.",
@@ -132,10 +139,7 @@ daemon = _all(
         "--retention", "retention_s", type=values.duration, metavar="TIME",
         help="Have MongoDB delete tracks this long after their write. Without it, none expires.",
     ),
-    _option(
-        "--wait", "wait_s", type=values.duration, default="60s", metavar="TIME",
-        help="How long to wait at the start for a server to come up. A drain does not wait.",
-    ),
+    _wait,
     _option(
         "--stuck-after", "stuck_after_s", type=values.duration, default="2m", metavar="TIME",
         help="/healthz fails after this long with no progress while both servers answer.",
@@ -224,10 +228,7 @@ page = _all(
         help="A tile server in place of the built-in coastline, as https://HOST/{z}/{x}/{y}.png.",
     ),
     _option("--tiles-credit", default="", metavar="TEXT", help="The credit that its map asks for."),
-    _option(
-        "--wait", "wait_s", type=values.duration, default="60s", metavar="TIME",
-        help="How long to wait at the start for MongoDB to come up.",
-    ),
+    _wait,
     _log_format,
 )  # fmt: skip
 training = _all(

@@ -40,7 +40,7 @@ def features(paths: Paths, first_window: int, end_window: int, radius_m: float) 
                 for i in range(count):
                     later[i] = sed[np.uint64(i + span)] if i + span < count else 0
         for i in range(count):
-            _steps(way, np.uint64(_REACH + i), seen, np.uint64(at + i))
+            _steps(way, _REACH + i, seen, at + i)
         seen[GOES_ON, at : at + count], seen[GOES_ON, at + count - 1] = 1, 0
     for k in range(_VECTORS):
         _squash_and_turn(seen[k], seen[_VECTORS + k], seen[COS], seen[SIN])
@@ -78,7 +78,8 @@ def _off_chords(x: Floats, t: Floats, span: int, sed: Floats) -> None:
 
 
 @inner
-def _steps(way: Floats, j: int, seen: Floats, at: int) -> None:
+def _steps(way: Floats, here: int, seen: Floats, column: int) -> None:
+    j, at = np.uint64(here), np.uint64(column)
     x, y, t = way[0], way[1], way[2]
     a, b, ahead = j - np.uint64(1), j + np.uint64(1), j + np.uint64(_SPANS[1])
     back_x, back_y, on_x, on_y = x[j] - x[a], y[j] - y[a], x[b] - x[j], y[b] - y[j]

@@ -3,6 +3,8 @@ import gzip
 import io
 import lzma
 import re
+import subprocess
+import sys
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,6 +16,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.fleet import T0, as_csv, as_reports, harbour, nmea, read_csv, worst_miss_m
+from tests.site import COMMAND
 
 REPORTS = harbour(4, 200)
 CSV = as_csv(REPORTS)
@@ -31,14 +34,9 @@ def compress(aiswake):
 
 def test_the_output_has_the_contracts_columns_and_holds_the_bound(compress):
     points, summary = compress("in.nm4", nmea(REPORTS))
-    assert (
-        Path("out.csv")
-        .read_text()
-        .startswith(
-            "mmsi,voyage,time,lon,lat,sog,cog,heading,status,bound_m,true_fixes\n"
-            "211999000,211999000-1700000000,2023-11-14T22:13:20Z,"
-        )
-    )
+    header, first, *_ = Path("out.csv").read_text().splitlines()
+    assert header == "mmsi,voyage,time,lon,lat,sog,cog,heading,status,bound_m,true_fixes,name"
+    assert first.startswith("211999000,211999000-1700000000,2023-11-14T22:13:20Z,")
     assert worst_miss_m(REPORTS, "out.csv") <= 25
     assert len(points) < len(REPORTS) / 5
     assert re.search(r"Reports +800\n", summary)
@@ -150,6 +148,24 @@ def test_its_own_output_is_read_back_whole(aiswake, name):
         said = aiswake("compress", source, "empty.nm4", "-o", out, "--max-error", 0).out
     assert Path("second.csv").read_text() == Path("first.csv").read_text()
     assert re.search("Empty files +empty.nm4", said)
+
+
+def test_the_default_method_on_a_cpu_loads_neither_torch_nor_pandas(tmp_path):
+    (tmp_path / "in.csv").write_text(CSV)
+    command = [
+        sys.executable,
+        "-v",
+        COMMAND,
+        "compress",
+        "in.csv",
+        "-o",
+        "out.csv",
+        "--device",
+        "cpu",
+    ]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    loaded = re.findall(r"^import '(\w+)'", done.stderr, re.MULTILINE)
+    assert {"numba", "torch", "pandas"} & set(loaded) == {"numba"}
 
 
 def local_log(hours_ahead):

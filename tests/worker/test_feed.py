@@ -14,7 +14,7 @@ import pytest
 from aiokafka import AIOKafkaConsumer
 
 from demo.servers import free_port
-from tests.fleet import T0, as_csv, harbour, in_order, nmea, sail
+from tests.fleet import T0, as_csv, harbour, in_order, nmea, read_csv, sail
 from tests.site import EXACT, Site, eventually
 
 REPORTS = harbour(8, 60)
@@ -180,3 +180,22 @@ def test_a_topic_with_no_keys_is_keyed_anew_and_a_restart_goes_on_from_its_commi
     assert "merged" not in site.drain(*EXACT).log
     site.assert_stored_exactly(REPORTS)
     assert site.db.tracks.count_documents({}) == 8
+
+
+def test_a_tables_names_and_types_reach_the_vessels_and_the_output(site, aiswake):
+    rows = [
+        "mmsi,time,lon,lat,VesselName,Ship type",
+        f"1,{T0},8,54,OLD NAME,",
+        f'1,{T0 + 9},8,54,"Søby, the longest of all names",Tanker',
+        f"2,{T0},9,54,,36.0",
+    ]
+    Path("in.csv").write_text("\n".join(rows), "utf-8")
+    aiswake("feed", "in.csv")
+    site.drain("--method", "dp")
+    told = [(one.get("name"), one["ship_type"]) for one in site.db.vessels.find(sort=["_id"])]
+    assert told == [("S?BY, THE LONGEST OF", 80), (None, 36)]
+    aiswake("compress", "in.csv", "-o", "out.csv", "--method", "dp")
+    assert [row["name"] for row in read_csv("out.csv")][1:] == [
+        "Søby, the longest of all names",
+        "",
+    ]

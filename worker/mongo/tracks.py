@@ -31,7 +31,7 @@ class Tracks:
         indexes = [IndexModel(list(keys)) for keys in _INDEXES]
         existing = await self._collection.index_information()
         if SPANS not in existing:
-            await self._note_spans()
+            await self._note_spans(has_tracks=bool(existing))
         before_s = existing.get(_EXPIRY, {}).get("expireAfterSeconds")
         if before_s not in (None, retention_s):
             log.warning(
@@ -43,13 +43,14 @@ class Tracks:
             indexes.append(IndexModel("at", name=_EXPIRY, expireAfterSeconds=retention_s))
         await self._collection.create_indexes(indexes)
 
-    async def _note_spans(self) -> None:
+    async def _note_spans(self, *, has_tracks: bool) -> None:
         """Version 0.1 wrote no `span`. The index comes last, and tells readers that all have it."""
         span_s = {"$toLong": {"$divide": [{"$subtract": ["$end", "$start"]}, 1000]}}
         dated = [{"$eq": [{"$type": field}, "date"]} for field in ("$start", "$end")]
         is_long = {"$cond": [{"$and": dated}, {"$gt": [span_s, USUAL_SPAN_S]}, False]}
         with pymongo.timeout(_MIGRATION_S):
-            await self._collection.update_many({"$expr": is_long}, [{"$set": {"span": span_s}}])
+            if has_tracks:
+                await self._collection.update_many({"$expr": is_long}, [{"$set": {"span": span_s}}])
             await self._collection.create_index("span", name=SPANS, sparse=True)
 
     async def make_durable(self) -> None:
