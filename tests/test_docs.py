@@ -41,6 +41,12 @@ def test_every_aiswake_command_in_the_docs_runs(site, tmp_path):
     for line in (line for line in lines if line.startswith("aiswake ")):
         words = shlex.split(line, comments=True)
         words = [ours.get(words[k - 1], words[k]) for k in range(1, len(words))]
+        if words[0] == "serve":
+            page = site.start(*words[1:], name="serve")
+            page.wait_for_log("The map is at")
+            assert page.page("/")[0] == 200
+            page.stop()
+            continue
         done = subprocess.run([COMMAND, *words], cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, (line, done.stderr)
     assert site.reports == 600

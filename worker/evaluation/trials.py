@@ -3,7 +3,6 @@
 import time
 from dataclasses import dataclass, replace
 
-import bson
 import numpy as np
 
 from pipeline.batching import in_batches
@@ -65,7 +64,7 @@ class Trials:
             bound_m=bound_m,
             points=len(points.rows),
             share_kept=len(points.rows) / len(sed_m),
-            stored_bytes=sum(len(bson.encode(document_of(one, 0, one.start))) for one in tracks),
+            stored_bytes=sum(len(document_of(one, 0, one.start).raw) for one in tracks),
             ace_m=ace_m,
             mean_sed_m=float(sed_m.mean()),
             max_sed_m=float(sed_m.max()),
