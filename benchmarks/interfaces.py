@@ -108,12 +108,49 @@ def _waits(rig: Rig, small: Input) -> Iterator[list[str]]:
     yield from trickle(rig)
 
 
+def _others(rig: Rig, *given: Input) -> Iterator[list[str]]:
+    """The features that have no peer."""
+    out, stores = rig.folder / "out", {}
+    for one in given:
+        cost_of(rig.feed(one.csv, name := rig.fresh()))
+        cost_of(rig.run(name, name, "--drain"))
+        stores[one.csv] = f"{rig.mongo}/{name}"
+    commands = {
+        "`feed`, CSV": lambda csv: rig.feed(csv, rig.fresh())[1:],
+        "`export` to GeoJSON": lambda csv: [
+            "export",
+            "--mongo",
+            stores[csv],
+            "-o",
+            f"{out}.geojson",
+        ],
+        "`export` to GPX": lambda csv: ["export", "--mongo", stores[csv], "-o", f"{out}.gpx"],
+        "`export --every 1m`": lambda csv: [
+            "export",
+            "--mongo",
+            stores[csv],
+            "-o",
+            f"{out}.csv",
+            "--every",
+            "1m",
+        ],
+        "`compress --keep 12%`": lambda csv: ["compress", csv, "-o", f"{out}.csv", "--keep", "12%"],
+        "`evaluate`": lambda csv: ["evaluate", csv],
+        "`train --epochs 1`": lambda csv: ["train", csv, "-o", out, "--epochs", 1],
+    }
+    for title, words in commands.items():
+        seconds = (
+            _seconds(lambda one=one, words=words: [AISWAKE, *words(one.csv)]) for one in given
+        )
+        yield [title, *(f"{one:.1f} s" for one in seconds)]
+
+
 _GROUPS = {"stream": _streaming, "decode": _decoding, "compress": _compressing}
 
 
 @click.command(help=__doc__)
 @click.argument("path", required=False, type=click.Path(True, path_type=Path))
-@click.option("--only", type=click.Choice([*_GROUPS, "waits"]))
+@click.option("--only", type=click.Choice([*_GROUPS, "waits", "others"]))
 def main(path: Path | None, only: str | None) -> None:
     with rigged() as rig:
         reports = (
@@ -123,12 +160,14 @@ def main(path: Path | None, only: str | None) -> None:
         )
         small = Input.written(inputs.harbour_hour(), rig.folder / "small")
         large = Input.written(reports, rig.folder / "large")
-        sizes = (f"{len(one.reports):,} lines" for one in (small, large))
+        sizes = [f"{len(one.reports):,} lines" for one in (small, large)]
         if groups := [name for name in _GROUPS if only in (None, name)]:
             head = "Through", "Beside", *sizes, "Start-up aside", "Target"
             print_table(head, _rows(rig, small, large, groups))
         if only in (None, "waits"):
             print_table(("", "Measured", "Target"), _waits(rig, small))
+        if only in (None, "others"):
+            print_table(("With no peer", *sizes), _others(rig, small, large))
 
 
 if __name__ == "__main__":
