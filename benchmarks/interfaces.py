@@ -9,6 +9,7 @@ from pathlib import Path
 
 import aiscat
 import click
+import numpy as np
 import pymongo
 
 from benchmarks import inputs
@@ -21,7 +22,7 @@ from worker.files.reader import Files
 
 _DAYS = 10
 _LONG_S = 20
-_MOVINGPANDAS_REPORTS = 100_000
+_MOVINGPANDAS_REPORTS = 30_000
 
 Race = tuple[str, str, float, float, float]  # through, beside, target; our seconds, and theirs
 
@@ -71,10 +72,11 @@ def _decoding(_: Rig, given: Input) -> Iterator[Race]:
 
 
 def _compressing(rig: Rig, given: Input) -> Iterator[Race]:
-    """MovingPandas gets the start of a large input, and its time after start-up is scaled up."""
-    out = rig.folder / "out.csv"
-    some = Input.written(given.reports[:_MOVINGPANDAS_REPORTS], rig.folder / "some")
-    few = Input.written(given.reports[:1000], rig.folder / "few")
+    """MovingPandas gets some vessels of a large input; its time after start-up is scaled up."""
+    out, vessel = rig.folder / "out.csv", np.unique(given.reports["mmsi"], return_inverse=True)[1]
+    drawn = given.reports[vessel % -(-len(vessel) // _MOVINGPANDAS_REPORTS) == 0]
+    some = Input.written(drawn, rig.folder / rig.fresh())
+    few = Input.written(drawn[drawn["mmsi"] == drawn["mmsi"][0]][:10], rig.folder / rig.fresh())
     for kind in ("csv", "nmea"):
         path, through = getattr(given, kind), f"`compress`, {kind.upper()}"
         ours = _seconds([AISWAKE, "compress", path, "-o", out].copy)

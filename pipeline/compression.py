@@ -10,7 +10,7 @@ from model.methods import Method
 from model.paths import Choice, Paths, unwrapped
 from pipeline.bound import ROUNDING_M, errors_m
 from pipeline.packing import pack
-from pipeline.tracks import GAP_S, Track
+from pipeline.tracks import GAP_S, Track, ends_of
 from pipeline.unpacking import Points, unpack
 from pipeline.windows import Closing, Windows
 
@@ -64,6 +64,7 @@ class Compressor:
             (windows.closings == Closing.ARRIVAL).tolist(),
             _gaps(windows),
             packed,
+            ends_of(points),
         )
         return list(map(Track._make, zip(*columns, strict=True)))
 

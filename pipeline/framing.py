@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Bytes, Ints, Rows, starts_of
-from model.kernels import inner, kernel
+from model.kernels import inner, int64, kernel
 from pipeline import catcher
 from pipeline.dating import Dating, begin_record, date, note
 from pipeline.reports import LAST_TIME, NO_TIME, Fate, Tally
-from pipeline.scanning import checksum, digest, find, number
+from pipeline.scanning import checksum, digest, find, number, sealed_up_to
 from pipeline.sentences import SENTENCE, SIX_BITS, Sentences
 
 LONGEST_LINE = 2048
@@ -137,15 +137,15 @@ def _line(text: Bytes, at: int, end: int, row: np.void, clocks: np.void) -> Fate
 
 @inner
 def _tag_block(text: Bytes, at: int, end: int, row: np.void) -> Fate:
-    star = find(text, at, end, _STAR)
+    star, seal = sealed_up_to(text, at, end, _STAR)
     stated = _stated_checksum(text, star, end)
-    sealed = star == end or checksum(text, at, star) == stated
+    sealed = star == end or seal == stated
     while at + 1 < star:
         comma = find(text, at, star, _COMMA)
         key = text[at] if text[at + 1] == _COLON else 0
         if key == _C:
             # Some relays add fields and leave the checksum as it was, over the time alone.
-            sealed |= checksum(text, at, comma) == stated
+            sealed = sealed or checksum(text, at, comma) == stated
             t = number(text, at + 2, find(text, at, comma, _DOT))
             while t >= 10**11:  # milliseconds or finer
                 t //= 1000
@@ -165,8 +165,8 @@ def _tag_block(text: Bytes, at: int, end: int, row: np.void) -> Fate:
 @inner
 def _sentence(text: Bytes, at: int, end: int, row: np.void) -> Fate:
     """`!ccVDM,parts,part,sequence,channel,payload,fill*hh`, from any talker, or VDO."""
-    star = find(text, at, end, _STAR)
-    if checksum(text, at + 1, star) != _stated_checksum(text, star, end):
+    star, seal = sealed_up_to(text, at + 1, end, _STAR)
+    if seal != _stated_checksum(text, star, end):
         return Fate.CHECKSUM
     is_vd = star - at > 6 and text[at + 3] == _V and text[at + 4] == _D
     if not is_vd or (text[at + 5] != _M and text[at + 5] != _O):
@@ -183,9 +183,11 @@ def _sentence(text: Bytes, at: int, end: int, row: np.void) -> Fate:
     payload = find(text, find(text, at + 11, star, _COMMA) + 1, star, _COMMA) + 1
     if not (1 <= part <= parts and 0 <= fill <= 5 and payload <= star - 2):
         return Fate.MALFORMED
+    bits = 0
     for i in range(payload, star - 2):
-        if SIX_BITS[text[np.uint64(i)]] > 63:
-            return Fate.MALFORMED
+        bits |= int64(SIX_BITS[text[np.uint64(i)]])
+    if bits > 63:
+        return Fate.MALFORMED
     row["start"], row["end"], row["label"] = payload, star - 2, digest(text, at + 11, payload)
     row["parts"], row["part"], row["fill"] = parts, part, fill
     return Fate.PASSED

@@ -36,16 +36,15 @@ def senders(messages: Sentences) -> Ints:
 
 @inner
 def _field(text: Bytes, start: int, layouts: Ints, message_type: int, field: int) -> int:
-    first, width = layouts[message_type, field, 0], layouts[message_type, field, 1]
+    layout = layouts[np.uint64(message_type), field]
+    first, width = layout[0], layout[1]
     if width == 0:
         return UNAVAILABLE
-    value, end = 0, (first + width + 5) // 6
-    for i in range(start + first // 6, start + end):
-        value = value << 6 | int64(SIX_BITS[text[np.uint64(i)]])
-    value = value >> (6 * end - first - width) & (1 << width) - 1
-    if layouts[message_type, field, 2] and value >> (width - 1):
-        value -= 1 << width
-    return int(value)
+    value, i, end = 0, int64(np.uint32(first) // np.uint32(6)), first + width
+    while 6 * i < end:
+        value, i = value << 6 | int64(SIX_BITS[text[np.uint64(start + i)]]), i + 1
+    value = value >> (6 * i - end) & (1 << width) - 1
+    return int(value - (value >> (width - 1) & layout[2]) * (1 << width))
 
 
 @inner

@@ -39,6 +39,15 @@ def digest(text: Bytes, at: int, end: int) -> int:
 
 
 @inner
+def sealed_up_to(text: Bytes, at: int, end: int, character: int) -> tuple[int, int]:
+    """`find`, and the checksum of what it passed."""
+    value = 0
+    while at < end and text[np.uint64(at)] != character:
+        value, at = value ^ int64(text[np.uint64(at)]), at + 1
+    return at, value
+
+
+@inner
 def checksum(text: Bytes, at: int, end: int) -> int:
     value = 0
     for i in range(at, end):

@@ -5,13 +5,13 @@ across restarts. A voyage's id is the time of its first report, and is unique wi
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from pipeline.reach import SILENCE_S, distance_m, reach_m
 from pipeline.reports import PRECISE
-from pipeline.tracks import Track, points_of
+from pipeline.tracks import Track, ends_of, points_of
 
 _RECENT = 32  # voyages of one MMSI that may still go on
 
@@ -72,9 +72,7 @@ class Voyages:
 
 
 def _ends(tracks: list[Track]) -> Iterator[tuple[_End, _End]]:
-    rows, starts = points_of(tracks)
-    fields = ["t", "lon", "lat", "sog"]
-    firsts: Iterable[tuple[int, float, float, int]] = rows.take(starts[:-1])[fields].tolist()
-    lasts: Iterable[tuple[int, float, float, int]] = rows.take(starts[1:] - 1)[fields].tolist()
-    for track, first, last in zip(tracks, firsts, lasts, strict=True):
+    known = [track.ends for track in tracks if track.ends]
+    ends = known if len(known) == len(tracks) else ends_of(points_of(tracks))
+    for track, (first, last) in zip(tracks, ends, strict=True):
         yield _End(*first), _End(*last, track.arrived)

@@ -37,7 +37,8 @@ def store(uri, *windows, facts=None, positions=(), compressor=TDTR):
             await VesselStore(database).create_indexes()
             vessels = Vessels()
             if windows:
-                await TrackStore(Tracks(database), compressor).store(windows_of(*windows))
+                tracks = TrackStore(Tracks(database), compressor)
+                await tracks.store(tracks.prepared(windows_of(*windows)))
             for reports in (*windows, *positions):
                 vessels.moved(reports)
             vessels.described([Particulars(mmsi, T0, told) for mmsi, told in (facts or {}).items()])

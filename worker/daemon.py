@@ -51,9 +51,10 @@ class Daemon:
 
     async def _store(self, batches: Iterator[Windows]) -> None:
         """One batch at a time. The last is left on its way, and the stages go on meanwhile."""
-        while (windows := await computed(next, batches, None)) is not None:
+        prepared = map(self.tracks.prepared, batches)
+        while (batch := await computed(next, prepared, None)) is not None:
             await self._stored()
-            self._storing = asyncio.create_task(self.tracks.store(windows))
+            self._storing = asyncio.create_task(self.tracks.store(batch))
 
     async def _stored(self) -> None:
         if self._storing:

@@ -1,7 +1,7 @@
 """Store closed windows exactly once, however often their records are read.
 
 1. Read each vessel's highest track id, and only then its tracks.
-2. Drop the reports that those tracks cover, and compress the rest.
+2. Drop the reports that those tracks cover, and compress what that changed again.
 3. Insert in order, under the next ids. If another worker stored a track of the vessel since step 1,
    its id is taken: go back to step 1, as after an answer that was lost.
 
@@ -12,6 +12,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,6 +42,17 @@ class _Known:
     end_t: int  # no stored track ends later
 
 
+class _Compressed(NamedTuple):
+    windows: Windows
+    tracks: list[Track]
+    error_m: Floats
+
+
+class Prepared(NamedTuple):
+    now: _Compressed
+    later: Windows  # they overlap some of the others
+
+
 async def _unknown(mmsis: Ints) -> Ints:
     return np.full(len(mmsis), SHIP_CLASSES.index(UNKNOWN))
 
@@ -59,27 +71,35 @@ class TrackStore:
         self._known: dict[int, _Known] = {}
         self._voyages, self._tidy_at = Voyages(), 0
 
-    async def store(self, windows: Windows) -> None:
+    def prepared(self, windows: Windows) -> Prepared:
+        """Seldom is anything covered, so this need not wait for the batch before to be stored."""
+        now, later = apart(windows)
+        return Prepared(self._compressed(now), later)
+
+    async def store(self, batch: Prepared) -> None:
         """Returns once every report is durably stored, by this worker or by another."""
 
         async def attempts() -> None:
-            nonlocal windows
-            while windows.size:
-                now, later = apart(windows)
+            nonlocal batch
+            while True:
                 try:
-                    windows = Windows.join([await self._attempt(now), later])
+                    left = Windows.join([await self._attempt(batch.now), batch.later])
                 except BaseException:
-                    self._forget(now.firsts["mmsi"].tolist())
+                    self._forget(batch.now.windows.firsts["mmsi"].tolist())
                     raise
+                if not left.size:
+                    return
+                batch = await computed(self.prepared, left)
 
         await until_done(attempts)
 
-    async def _attempt(self, windows: Windows) -> Windows:
+    async def _attempt(self, whole: _Compressed) -> Windows:
         """Store windows that do not overlap. Return those that found their id taken."""
+        windows = whole.windows
         self._tidy(int(windows.reports["t"].min()))
         with metrics.timed("look_up"):
             stored, partly_known = await self._look_up(windows)
-        fresh, tracks, error_m = await computed(self._compress, windows, stored)
+        fresh, tracks, error_m = await computed(self._uncovered, whole, stored) if stored else whole
         classes, documents = await self._classes(fresh.firsts["mmsi"]), []
         for track, voyage in zip(tracks, self._voyages.assign(tracks), strict=True):
             known = self._known[track.mmsi]
@@ -117,10 +137,9 @@ class TrackStore:
         near = [(mmsi, *spans[mmsi]) for mmsi in ends if self._known[mmsi].end_t >= spans[mmsi][0]]
         if near:  # another's write can be seen before it is safe from a crash of the server
             await self._tracks.make_durable()
-        documents = await self._tracks.during(near)
-        stored, voyages = await computed(
-            _readable, [one for one in documents if one["_id"] < self._known[one["mmsi"]].next_id]
-        )
+        found = await self._tracks.during(near)
+        documents = [one for one in found if one["_id"] < self._known[one["mmsi"]].next_id]
+        stored, voyages = await computed(_readable, documents) if documents else ([], [])
         self._voyages.recall(stored, voyages)
         return stored, [mmsi for mmsi, _, to_t in near if self._known[mmsi].end_t > to_t]
 
@@ -136,12 +155,14 @@ class TrackStore:
                 spans[mmsi] = start_t - SILENCE_S, end_t + SILENCE_S
         return spans
 
-    def _compress(
-        self, windows: Windows, stored: list[Track]
-    ) -> tuple[Windows, list[Track], Floats]:
+    def _uncovered(self, whole: _Compressed, stored: list[Track]) -> _Compressed:
+        dropped = covered(whole.windows, stored)
+        return self._compressed(whole.windows.without(dropped)) if dropped.any() else whole
+
+    def _compressed(self, windows: Windows) -> _Compressed:
         with metrics.timed("compress"):
-            fresh = windows.without(covered(windows, stored))
-            return (fresh, *self._compressor(fresh)) if fresh.size else (fresh, [], np.empty(0))
+            made = self._compressor(windows) if windows.size else ([], np.empty(0))
+        return _Compressed(windows, *made)
 
     def _tidy(self, now_t: int) -> None:
         if len(self._known) > _MOST_REMEMBERED or time.time() - self._forgot_at_s > self._memory_s:
