@@ -92,7 +92,8 @@ def _compressing(rig: Rig, given: Input) -> Iterator[Race]:
 
 def _rows(rig: Rig, small: Input, large: Input, groups: list[str]) -> Iterator[list[str]]:
     def cell(ours: float, theirs: float) -> str:
-        return f"{theirs / ours:.1f}x ({ours:.3g} s, {theirs:.3g} s)"
+        ours_s, theirs_s = (f"{float(f'{seconds:.3g}'):,g} s" for seconds in (ours, theirs))
+        return f"{theirs / ours:.1f}x ({ours_s}, {theirs_s})"
 
     for races in map(_GROUPS.__getitem__, groups):
         for (*row, target, a, b), (*_, c, d) in zip(
