@@ -22,7 +22,9 @@ def trim(site, offset):
 
 def test_offsets_reset_to_the_start_double_nothing(site):
     async def reset():
-        async with AIOKafkaConsumer(bootstrap_servers=site.kafka, group_id=site.name) as consumer:
+        # Or it may commit the position that it found, as it stops, and undo the reset.
+        how = {"group_id": site.name, "enable_auto_commit": False}
+        async with AIOKafkaConsumer(bootstrap_servers=site.kafka, **how) as consumer:
             consumer.assign([TopicPartition(site.name, 0)])
             await consumer.commit({TopicPartition(site.name, 0): 0})
 
