@@ -46,8 +46,7 @@ _FRAMES = """() => {
 
 async def _fill(rig: Rig, uri: str) -> None:
     """Real tracks, dealt out to invented vessels, one after another in time."""
-    inputs.coastal_day(rig.folder)
-    windows = windows_in(rig.folder / "us-coast.csv")
+    windows = windows_in(inputs.write_set("us-coast", rig.folder))
     real, _ = compressor_for(DEFAULTS, holds_bound=True)(windows)
     dice = np.random.default_rng(0)
     async with connected(uri) as database:

@@ -12,9 +12,11 @@ from worker.settings import Compression
 
 def device_for(settings: Compression) -> str:
     """Where the network runs, if there is one. `--device cuda` is checked even so."""
-    networked = settings.method in NETWORKED and not _keeps_all(settings)
-    device = device_named(settings.device) if networked or settings.device == "cuda" else "cpu"
-    return device if networked else "cpu"
+    if settings.method in NETWORKED and not _keeps_all(settings):
+        return device_named(settings.device)
+    if settings.device == "cuda":
+        device_named("cuda")
+    return "cpu"
 
 
 def method_for(settings: Compression) -> Method:

@@ -8,7 +8,7 @@ from model.arrays import Floats
 from pipeline.tracks import Track
 from pipeline.windows import Windows
 from worker import metrics
-from worker.mongo.documents import document_of
+from worker.mongo.documents import document_bytes
 from worker.partitions import Partitions
 
 _SAMPLE_REPORTS, _LASTS_S = 16_384, 60
@@ -27,4 +27,4 @@ class Preview:
         sample = self.partitions.sample(_SAMPLE_REPORTS)
         self._due_s = time.monotonic() + _LASTS_S * min(len(sample.reports) / _SAMPLE_REPORTS, 1)
         tracks = self.compress(sample)[0] if sample.size else []
-        metrics.show_preview(tracks, [len(document_of(one, 0, one.start).raw) for one in tracks])
+        metrics.show_preview(tracks, list(map(document_bytes, tracks)))

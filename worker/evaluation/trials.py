@@ -11,7 +11,7 @@ from pipeline.shape import shape_errors_m
 from pipeline.tracks import points_of
 from pipeline.windows import Windows
 from worker.compressor import compressor_for, compressor_to_share
-from worker.mongo.documents import document_of
+from worker.mongo.documents import document_bytes
 from worker.settings import Compression
 
 _WARM_UP_REPORTS = 5000
@@ -64,7 +64,7 @@ class Trials:
             bound_m=bound_m,
             points=len(points.rows),
             share_kept=len(points.rows) / len(sed_m),
-            stored_bytes=sum(len(document_of(one, 0, one.start).raw) for one in tracks),
+            stored_bytes=sum(map(document_bytes, tracks)),
             ace_m=ace_m,
             mean_sed_m=float(sed_m.mean()),
             max_sed_m=float(sed_m.max()),

@@ -47,10 +47,9 @@ def numbers(cells: Cells) -> Floats:
 
 def iso_seconds(cells: Cells, *, with_offset: bool) -> Ints | None:
     """The quick way, if every cell is an ISO 8601 date and time: all with an offset, or none."""
+    kind = pa.timestamp("us", "UTC" if with_offset else None)
     try:
-        pc.cast(
-            cells[:1].cast(pa.string()), kind := pa.timestamp("us", "UTC" if with_offset else None)
-        )
+        pc.cast(cells[:1].cast(pa.string()), kind)  # another spelling is refused by one cell
         times = pc.cast(cells.cast(pa.string()), kind)
     except pa.ArrowInvalid:
         return None

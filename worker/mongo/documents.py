@@ -69,6 +69,11 @@ def document_of(track: Track, track_id: int, voyage: int) -> RawBSONDocument:
     return RawBSONDocument(encode(document))
 
 
+def document_bytes(track: Track) -> int:
+    """What a track would take, were it stored."""
+    return len(document_of(track, 0, track.start).raw)
+
+
 def check_format(document: Document) -> None:
     if document.get("v") != FORMAT:
         raise UserError(
